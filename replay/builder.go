@@ -1,0 +1,180 @@
+package replay
+
+import (
+	"encoding/json"
+	"math"
+
+	"github.com/replayd/replayd/sim"
+)
+
+// maxStep keeps every step exact in JavaScript, and sums of two from overflowing.
+const maxStep = min(1<<53-1, math.MaxInt/2)
+
+// A Builder makes a [Recording] from records, and refuses any that would make
+// it invalid. It is not safe for concurrent use, but the recordings that it
+// hands out are, even while it goes on.
+type Builder struct {
+	recording Recording
+	checksums TimelineBuilder
+	// observed is the last step that a record shows the run to have reached.
+	observed int
+}
+
+// NewBuilder starts a recording.
+func NewBuilder(header Header) (*Builder, error) {
+	if _, err := header.Seed.MarshalJSON(); err != nil {
+		return nil, argumentError("%v", err)
+	}
+	switch dt := header.FixedDeltaTime; {
+	case dt <= 0 || math.IsNaN(dt) || math.IsInf(dt, 0):
+		return nil, argumentError("fixedDeltaTime must be a positive number of seconds, not %v", dt)
+	case header.FirstStep < 0 || header.FirstStep > maxStep:
+		return nil, argumentError("firstStep must be from 0 to %d, not %d", maxStep, header.FirstStep)
+	case header.Configuration != nil && !json.Valid(header.Configuration):
+		return nil, argumentError("the configuration is not JSON")
+	case header.Metadata != nil && !json.Valid(header.Metadata):
+		return nil, argumentError("the metadata is not JSON")
+	}
+	return &Builder{recording: Recording{header: header, lastStep: header.FirstStep}}, nil
+}
+
+// Add appends a record and keeps its Data, which must not change afterwards.
+// Within each kind, steps never decrease. Only inputs and snapshots may lie
+// past the end, as some formats allow.
+func (b *Builder) Add(record Record) error {
+	r, step := &b.recording, record.Step
+	mayLiePastEnd := record.Kind == KindInput || record.Kind == KindSnapshot
+	switch {
+	case step < r.FirstStep():
+		return argumentError("step %d is before the first step, %d", step, r.FirstStep())
+	case step > maxStep:
+		return argumentError("step %d is past the limit of %d", step, maxStep)
+	case r.ended && step > r.lastStep && !mayLiePastEnd:
+		return argumentError("step %d is past the end, step %d", step, r.lastStep)
+	}
+	if err := b.store(record); err != nil {
+		return err
+	}
+	if !mayLiePastEnd {
+		b.observed = max(b.observed, step)
+	}
+	if !r.ended {
+		r.lastStep = max(r.lastStep, step)
+	}
+	return nil
+}
+
+// Recording returns what has been added so far, without copying it.
+func (b *Builder) Recording() *Recording {
+	recording := b.recording
+	recording.checksums = b.checksums.Timeline()
+	return &recording
+}
+
+func (b *Builder) store(record Record) error {
+	switch record.Kind {
+	case KindChecksum:
+		return b.checksums.Add(record.Step, record.Checksum)
+	case KindParts:
+		return b.checksums.AddParts(record.Step, record.Parts)
+	case KindSnapshot:
+		return b.addSnapshot(record.Step, snapshot{record.Data, record.Load})
+	case KindState:
+		return b.addState(record.Step, record.Data)
+	case KindFrame:
+		return b.addFrame(Frame{record.Step, record.DroppedTime})
+	case KindMark:
+		return b.addMark(Mark{record.Step, record.Text})
+	case KindInput:
+		return b.addInput(sim.Input{Step: record.Step, Payload: record.Data})
+	case KindEnd:
+		return b.end(record.Step)
+	default:
+		return argumentError("unknown kind of record: %d", record.Kind)
+	}
+}
+
+func (b *Builder) addSnapshot(step int, s snapshot) error {
+	r := &b.recording
+	if step == r.FirstStep() && r.initial == nil {
+		r.initial = &s
+		return nil
+	}
+	if err := checkRises("snapshot", r.keyframeSteps, step); err != nil {
+		return err
+	}
+	r.keyframeSteps, r.keyframes = append(r.keyframeSteps, step), append(r.keyframes, s)
+	return nil
+}
+
+func (b *Builder) addState(step int, state json.RawMessage) error {
+	r := &b.recording
+	if err := checkRises("state", r.stateSteps, step); err != nil {
+		return err
+	}
+	if !json.Valid(state) {
+		return argumentError("the state of step %d is not JSON", step)
+	}
+	r.stateSteps, r.states = append(r.stateSteps, step), append(r.states, state)
+	return nil
+}
+
+func (b *Builder) addFrame(frame Frame) error {
+	r := &b.recording
+	if n := len(r.frames); n > 0 && frame.End < r.frames[n-1].End {
+		return outOfOrder("frame", frame.End, r.frames[n-1].End)
+	}
+	if t := frame.DroppedTime; t < 0 || math.IsNaN(t) || math.IsInf(t, 0) {
+		return argumentError("droppedTime must be 0 or more seconds, not %v", t)
+	}
+	r.frames = append(r.frames, frame)
+	return nil
+}
+
+func (b *Builder) addMark(mark Mark) error {
+	r := &b.recording
+	if n := len(r.marks); n > 0 && mark.Step < r.marks[n-1].Step {
+		return outOfOrder("mark", mark.Step, r.marks[n-1].Step)
+	}
+	r.marks = append(r.marks, mark)
+	return nil
+}
+
+func (b *Builder) addInput(input sim.Input) error {
+	r := &b.recording
+	if n := len(r.inputs); n > 0 && input.Step < r.inputs[n-1].Step {
+		return outOfOrder("input", input.Step, r.inputs[n-1].Step)
+	}
+	if !json.Valid(input.Payload) {
+		return argumentError("an input of step %d is not JSON", input.Step)
+	}
+	r.inputs = append(r.inputs, input)
+	return nil
+}
+
+func (b *Builder) end(step int) error {
+	r := &b.recording
+	if r.ended && step != r.lastStep {
+		return argumentError("the recording already ends at step %d", r.lastStep)
+	}
+	if step < b.observed {
+		return argumentError("the recording cannot end at step %d: it has reached step %d", step, b.observed)
+	}
+	r.ended, r.lastStep = true, step
+	return nil
+}
+
+func checkRises(what string, steps []int, step int) error {
+	switch n := len(steps); {
+	case n == 0 || step > steps[n-1]:
+		return nil
+	case step == steps[n-1]:
+		return argumentError("step %d has two %ss", step, what)
+	default:
+		return outOfOrder(what, step, steps[n-1])
+	}
+}
+
+func outOfOrder(what string, step, previous int) error {
+	return argumentError("the %s of step %d comes after one of step %d, but steps never decrease", what, step, previous)
+}
