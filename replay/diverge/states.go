@@ -1,0 +1,207 @@
+package diverge
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/replayd/replayd/internal/jsontree"
+)
+
+// A Kind is a way in which a field differs.
+type Kind string
+
+// The kinds. Added and Removed lead from side a to side b.
+const (
+	Changed   Kind = "changed"
+	Added     Kind = "added"
+	Removed   Kind = "removed"
+	Reordered Kind = "reordered"
+)
+
+// A Field is one difference between two states.
+type Field struct {
+	// Path is like bodies[id=17].vx. It is empty for the state as a whole.
+	Path string `json:"path"`
+	Kind Kind   `json:"kind"`
+	// A and B are the values' JSON text, or nil where a side lacks the field.
+	// For Reordered they list the ids that both sides have, in each side's order.
+	A *string `json:"a"`
+	B *string `json:"b"`
+	// ULPs is how many float64 values apart two finite floats are.
+	ULPs *uint64 `json:"ulps,omitempty"`
+	// ULPs32 is the same in float32 values, where both are float32 numbers.
+	ULPs32 *uint64 `json:"ulps32,omitempty"`
+}
+
+// A Diff is how two states differ.
+type Diff struct {
+	// Fields has the likeliest origin of the divergence first.
+	Fields []Field
+	// Filtered counts the differences that the filter left out.
+	Filtered int
+	// LargestError is the largest absolute difference between two numbers in
+	// Fields: +Inf if only one of them is finite.
+	LargestError float64
+}
+
+// A Filter leaves differences out of a [Diff]. The zero value leaves none out.
+type Filter struct {
+	ignore    []jsontree.Pattern
+	tolerance float64
+}
+
+// NewFilter leaves out the fields that an ignore pattern covers, and floats that
+// are no further apart than the tolerance. A pattern is a path in which * stands
+// for any part of a key, [*] for any item, and ** for any depth. Two whole
+// numbers get no tolerance, since they are counts or ids far more often than
+// they are floats.
+func NewFilter(ignore []string, tolerance float64) (Filter, error) {
+	if tolerance < 0 || math.IsNaN(tolerance) || math.IsInf(tolerance, 0) {
+		return Filter{}, fmt.Errorf("the tolerance must be 0 or more, not %v", tolerance)
+	}
+	filter := Filter{tolerance: tolerance}
+	for _, text := range ignore {
+		pattern, err := jsontree.ParsePattern(text)
+		if err != nil {
+			return Filter{}, err
+		}
+		filter.ignore = append(filter.ignore, pattern)
+	}
+	return filter, nil
+}
+
+// States compares two states, given as JSON. 1 equals 1.0, -0 differs from 0,
+// and the order of an object's keys does not count. Arrays of objects that have
+// a unique "id" are matched by it, and others by index.
+func States(a, b []byte, filter Filter) (Diff, error) {
+	rootA, err := jsontree.Parse(a)
+	if err != nil {
+		return Diff{}, fmt.Errorf("the state of side a: %w", err)
+	}
+	rootB, err := jsontree.Parse(b)
+	if err != nil {
+		return Diff{}, fmt.Errorf("the state of side b: %w", err)
+	}
+	w := walker{filter: filter}
+	w.values(rootA, rootB)
+	diff := Diff{Fields: ranked(w.found), Filtered: w.filtered}
+	for _, f := range w.found {
+		diff.LargestError = max(diff.LargestError, f.distance)
+	}
+	return diff, nil
+}
+
+type walker struct {
+	filter   Filter
+	path     jsontree.Path
+	found    []finding
+	filtered int
+}
+
+func (w *walker) values(a, b *jsontree.Node) {
+	switch {
+	case a == nil:
+		w.report(finding{Field: Field{Kind: Added, B: new(b.Compact())}})
+	case b == nil:
+		w.report(finding{Field: Field{Kind: Removed, A: new(a.Compact())}})
+	case a.Text == b.Text:
+	case a.Kind == jsontree.Object && b.Kind == jsontree.Object:
+		w.matchChildren(jsontree.ByKey, a, b, keys(a), keys(b))
+	case a.Kind == jsontree.Array && b.Kind == jsontree.Array:
+		w.arrays(a, b)
+	case !jsontree.SameScalar(a, b):
+		w.report(changed(a, b))
+	}
+}
+
+func (w *walker) child(segment jsontree.Segment, a, b *jsontree.Node) {
+	w.path = append(w.path, segment)
+	w.values(a, b)
+	w.path = w.path[:len(w.path)-1]
+}
+
+func (w *walker) arrays(a, b *jsontree.Node) {
+	idsA, keyedA := a.IDs()
+	idsB, keyedB := b.IDs()
+	if keyedA && keyedB {
+		w.order(idsA, idsB)
+		w.matchChildren(jsontree.ByID, a, b, idsA, idsB)
+		return
+	}
+	for i := range max(len(a.Children), len(b.Children)) {
+		w.child(jsontree.Index(i), childAt(a, i), childAt(b, i))
+	}
+}
+
+// matchChildren pairs the children of two containers by name.
+func (w *walker) matchChildren(by jsontree.Selector, a, b *jsontree.Node, namesA, namesB []string) {
+	if slices.Equal(namesA, namesB) {
+		for i, name := range namesA {
+			w.child(jsontree.Segment{By: by, Name: name}, &a.Children[i], &b.Children[i])
+		}
+		return
+	}
+	inA, inB := childrenByName(a, namesA), childrenByName(b, namesB)
+	for _, name := range slices.Concat(namesA, namesB) {
+		if inA[name] != nil || inB[name] != nil {
+			w.child(jsontree.Segment{By: by, Name: name}, inA[name], inB[name])
+			delete(inA, name)
+			delete(inB, name)
+		}
+	}
+}
+
+// order reports entities that both sides have, but in another order.
+func (w *walker) order(idsA, idsB []string) {
+	if slices.Equal(idsA, idsB) {
+		return
+	}
+	sharedA, sharedB := alsoIn(idsA, idsB), alsoIn(idsB, idsA)
+	if !slices.Equal(sharedA, sharedB) {
+		list := func(ids []string) *string { return new("[" + strings.Join(ids, ",") + "]") }
+		w.report(finding{Field: Field{Kind: Reordered, A: list(sharedA), B: list(sharedB)}})
+	}
+}
+
+func (w *walker) report(f finding) {
+	tolerated := f.float && w.filter.tolerance > 0 && f.distance <= w.filter.tolerance
+	if tolerated || slices.ContainsFunc(w.filter.ignore, func(p jsontree.Pattern) bool { return p.Covers(w.path) }) {
+		w.filtered++
+		return
+	}
+	f.place(w.path)
+	w.found = append(w.found, f)
+}
+
+func keys(object *jsontree.Node) []string {
+	names := make([]string, len(object.Children))
+	for i := range names {
+		names[i] = object.Children[i].Key
+	}
+	return names
+}
+
+func childAt(array *jsontree.Node, i int) *jsontree.Node {
+	if i >= len(array.Children) {
+		return nil
+	}
+	return &array.Children[i]
+}
+
+func childrenByName(container *jsontree.Node, names []string) map[string]*jsontree.Node {
+	children := make(map[string]*jsontree.Node, len(names))
+	for i, name := range names {
+		children[name] = &container.Children[i]
+	}
+	return children
+}
+
+func alsoIn(ids, others []string) []string {
+	present := make(map[string]bool, len(others))
+	for _, id := range others {
+		present[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !present[id] })
+}
