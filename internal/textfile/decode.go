@@ -1,0 +1,112 @@
+// Package textfile turns text files, as people and their tools save them, into
+// clean UTF-8, and names places in them. It knows no format.
+package textfile
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+)
+
+// maxUnpacked keeps a small gzip file from filling the memory.
+const maxUnpacked = 1 << 30
+
+// Decode returns a file's text as valid UTF-8 with no byte order mark and with
+// "\n" for every line ending. It reads UTF-8, UTF-16 and UTF-32, plain or in
+// gzip. The result may share memory with data. Errors are of type [*Error],
+// with no Path.
+//
+// Legacy code pages are refused rather than guessed: a wrong guess would change
+// an input or a command without a word.
+func Decode(data []byte) ([]byte, error) {
+	text, cutOff, err := decode(data, maxUnpacked)
+	if err != nil {
+		return nil, err
+	}
+	if cutOff {
+		return nil, At(text, len(text), errors.New("the file is cut off"))
+	}
+	if offset := FirstInvalid(text); offset >= 0 {
+		return nil, At(text, offset, ErrEncoding)
+	}
+	return text, nil
+}
+
+// Salvage is [Decode] for a file that may still be growing or was cut off by a
+// crash. It returns all that can be read, and leaves bytes that are not UTF-8
+// for the caller to judge. Appending to data only appends to the result.
+func Salvage(data []byte) ([]byte, error) {
+	text, _, err := decode(data, maxUnpacked)
+	return text, err
+}
+
+// ErrEncoding is the cause for bytes that are no character.
+var ErrEncoding = errors.New("this is not UTF-8 text; if the file is not damaged, save it as UTF-8")
+
+// FirstInvalid returns the offset of the first byte that is not UTF-8, or -1.
+func FirstInvalid(text []byte) int {
+	if utf8.Valid(text) {
+		return -1
+	}
+	for offset := 0; ; {
+		r, size := utf8.DecodeRune(text[offset:])
+		if r == utf8.RuneError && size == 1 {
+			return offset
+		}
+		offset += size
+	}
+}
+
+func decode(data []byte, limit int64) (text []byte, cutOff bool, err error) {
+	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
+		if data, cutOff, err = gunzip(data, limit); err != nil {
+			return nil, false, &Error{Err: err}
+		}
+	}
+	if width, order := wideEncoding(data); width != 0 {
+		var partial bool
+		data, partial = narrow(data, width, order)
+		cutOff = cutOff || partial
+	}
+	const mark = "\ufeff"
+	for bytes.HasPrefix(data, []byte(mark)) { // Converting tools can stack them.
+		data = data[len(mark):]
+	}
+	return unixLineEndings(data), cutOff, nil
+}
+
+func gunzip(data []byte, limit int64) (unpacked []byte, cutOff bool, err error) {
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, false, fmt.Errorf("the compressed data is damaged: %w", err)
+	}
+	unpacked, err = io.ReadAll(io.LimitReader(reader, limit+1))
+	switch {
+	case int64(len(unpacked)) > limit:
+		return nil, false, fmt.Errorf("the file unpacks to more than %d MiB; unpack it first", limit>>20)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return unpacked, true, nil
+	case err != nil:
+		return nil, false, fmt.Errorf("the compressed data is damaged: %w", err)
+	}
+	return unpacked, false, nil
+}
+
+func unixLineEndings(text []byte) []byte {
+	if bytes.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	clean := make([]byte, 0, len(text))
+	for {
+		line, rest, found := bytes.Cut(text, []byte{'\r'})
+		clean = append(clean, line...)
+		if !found {
+			return clean
+		}
+		clean = append(clean, '\n')
+		text = bytes.TrimPrefix(rest, []byte{'\n'})
+	}
+}

@@ -1,0 +1,42 @@
+// Package fourjs reads and writes the replay documents of the four.js library,
+// format versions 1 and 2. docs/formats.md describes them.
+//
+// This package knows no other format, and never steps a simulation.
+package fourjs
+
+import (
+	"io"
+
+	"github.com/replayd/replayd/internal/textfile"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/document"
+)
+
+// Read reads a document of any size, in any encoding that editors and shells
+// save text in. Its payloads and configuration are as JavaScript would print
+// them. An error about the content is a *format.Error, and names the line or
+// the field.
+func Read(r io.Reader) (recording *replay.Recording, warnings []string, err error) {
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := textfile.Salvage(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return document.Read(text)
+}
+
+// Write writes the bytes that four.js would. The format has no place for states,
+// marks, parts, or any checksum but the last, so these are left out. If the
+// recording lacks what four.js needs, or would play differently there, nothing
+// is written and the error says why.
+func Write(w io.Writer, recording *replay.Recording) error {
+	d, err := document.From(recording)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(d.Encode())
+	return err
+}

@@ -1,0 +1,54 @@
+package document
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"testing"
+
+	"github.com/replayd/replayd/internal/simtest"
+	"github.com/replayd/replayd/internal/textfile"
+)
+
+func TestVectors(t *testing.T) {
+	data, err := os.ReadFile(simtest.Corpus(t, "vectors", "documents.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var vectors struct {
+		Cases []struct {
+			Name, Text, Canonical, Error, Path string
+			Accept                             bool
+		}
+	}
+	if err := json.Unmarshal(data, &vectors); err != nil || len(vectors.Cases) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	classes := map[string]error{"syntax": ErrSyntax, "version": ErrVersion, "limit": ErrLimit, "field": ErrField}
+	for _, c := range vectors.Cases {
+		t.Run(c.Name, func(t *testing.T) {
+			d, err := Decode([]byte(c.Text))
+			if c.Accept {
+				if err != nil {
+					t.Fatal(err)
+				}
+				if got := string(d.Encode()); got != c.Canonical {
+					t.Fatalf("encoded as\n%s\nwant\n%s", got, c.Canonical)
+				}
+				return
+			}
+			placed, ok := errors.AsType[*textfile.Error](err)
+			if !ok {
+				t.Fatalf("got %v, want a refusal", err)
+			}
+			for name, class := range classes {
+				if errors.Is(err, class) != (name == c.Error) {
+					t.Errorf("%v: errors.Is is wrong about the class %s; want %s", err, name, c.Error)
+				}
+			}
+			if c.Error == "field" && placed.Field != c.Path {
+				t.Errorf("%v: want the path %s", err, c.Path)
+			}
+		})
+	}
+}

@@ -1,0 +1,177 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/replayd/replayd/internal/textfile"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/advice"
+	"github.com/replayd/replayd/replay/format/internal/rawjson"
+	"github.com/replayd/replayd/sim"
+)
+
+// maxFrames is about 1 GiB of text, far more than JavaScript holds in a string.
+const maxFrames = 1 << 25
+
+// Read decodes a document into a recording and its warnings.
+func Read(text []byte) (*replay.Recording, []string, error) {
+	d, err := Decode(text)
+	if err != nil {
+		return nil, nil, err
+	}
+	recording, err := d.recording()
+	if err != nil {
+		return nil, nil, under("recording", err)
+	}
+	return recording, advice.Warnings(recording), nil
+}
+
+func (d *Document) recording() (*replay.Recording, error) {
+	builder, err := replay.NewBuilder(replay.Header{
+		Target:         sim.Info{Name: d.AdapterName, Version: d.AdapterVersion},
+		FixedDeltaTime: d.FixedDeltaTime,
+		Seed:           sim.Seed(d.Seed),
+		Configuration:  d.WorldConfiguration,
+		Metadata:       d.Metadata,
+	})
+	if err != nil {
+		return nil, err
+	}
+	step := 0
+	for i, frame := range d.Frames {
+		step += frame.StepCount
+		if err := builder.Add(replay.Record{Kind: replay.KindFrame, Step: step, DroppedTime: frame.DroppedTime}); err != nil {
+			return nil, fieldError(fmt.Sprintf(".frames[%d].stepCount", i), err)
+		}
+	}
+	// The end goes in before the inputs and snapshots, which may lie past it.
+	if err := errors.Join(
+		builder.Add(replay.Record{Kind: replay.KindSnapshot, Data: d.InitialSnapshot}),
+		builder.Add(replay.Record{Kind: replay.KindChecksum, Step: step, Checksum: sim.Checksum(d.FinalChecksum)}),
+		builder.Add(replay.Record{Kind: replay.KindEnd, Step: step}),
+	); err != nil {
+		return nil, err
+	}
+	for i, input := range d.Inputs {
+		if err := builder.Add(replay.Record{Kind: replay.KindInput, Step: input.Step, Data: input.Payload}); err != nil {
+			return nil, fieldError(fmt.Sprintf(".inputs[%d]", i), err)
+		}
+	}
+	for i, snapshot := range d.PeriodicSnapshots {
+		if err := builder.Add(replay.Record{Kind: replay.KindSnapshot, Step: snapshot.Step, Data: snapshot.Data}); err != nil {
+			return nil, fieldError(fmt.Sprintf(".periodicSnapshots[%d]", i), err)
+		}
+	}
+	return builder.Recording(), nil
+}
+
+// From returns a recording as a document, without its states, marks, parts and
+// all checksums but the last. It refuses one that would play differently.
+func From(recording *replay.Recording) (*Document, error) {
+	if err := checkFits(recording); err != nil {
+		return nil, err
+	}
+	header := recording.Header()
+	final, _ := recording.Checksums().At(recording.LastStep())
+	d := &Document{
+		AdapterName:    header.Target.Name,
+		AdapterVersion: header.Target.Version,
+		FixedDeltaTime: header.FixedDeltaTime,
+		FinalChecksum:  uint32(final),
+	}
+	if err := d.takeFreeJSON(recording); err != nil {
+		return nil, err
+	}
+	if err := d.takeSnapshots(recording); err != nil {
+		return nil, err
+	}
+	step := 0
+	for i := range recording.FrameCount() {
+		frame := recording.Frame(i)
+		d.Frames = append(d.Frames, Frame{frame.End - step, frame.DroppedTime})
+		step = frame.End
+	}
+	return d, nil
+}
+
+func checkFits(recording *replay.Recording) error {
+	final, hasFinal := recording.Checksums().At(recording.LastStep())
+	seed := recording.Header().Seed
+	seedValue, _ := rawjson.Number([]byte(seed))
+	switch {
+	case recording.FirstStep() != 0:
+		return fmt.Errorf("four.js cannot hold a recording that starts at step %d, only at step 0", recording.FirstStep())
+	case !recording.HasInitialSnapshot():
+		return errors.New("four.js needs an initial snapshot, and the recording has none")
+	case !hasFinal:
+		return fmt.Errorf("four.js needs a final checksum, and the recording has none at its last step, %d", recording.LastStep())
+	case final > math.MaxUint32:
+		return fmt.Errorf("four.js holds checksums of 32 bits, and the final checksum, %s, has more", final)
+	case math.Abs(seedValue) > rawjson.MaxSafeInteger:
+		return fmt.Errorf("four.js cannot hold the seed %s, which is past 2^53-1", seed)
+	case recording.FrameCount() > maxFrames:
+		return fmt.Errorf("four.js lists every frame, and %d are too many", recording.FrameCount())
+	}
+	return nil
+}
+
+func (d *Document) takeFreeJSON(recording *replay.Recording) (err error) {
+	header := recording.Header()
+	if seed, ok := rawjson.Number([]byte(header.Seed)); ok {
+		d.Seed = rawjson.AppendNumber(nil, seed)
+	}
+	if d.WorldConfiguration, err = convert(header.Configuration, 1, exact); err != nil {
+		return describe("the configuration", err)
+	}
+	if d.Metadata, err = convert(header.Metadata, 1, lossy); err != nil {
+		return describe("the metadata", err)
+	}
+	if d.Metadata != nil && d.Metadata[0] != '{' {
+		return errors.New("four.js cannot hold metadata that is not an object")
+	}
+	for _, input := range recording.Inputs() {
+		payload, err := convert(input.Payload, 3, exact)
+		if err != nil {
+			return describe(fmt.Sprintf("an input of step %d", input.Step), err)
+		}
+		d.Inputs = append(d.Inputs, Input{input.Step, payload})
+	}
+	return nil
+}
+
+// convert returns free JSON as it will stand at a depth in the document.
+func convert(value []byte, depth int, numbers precision) ([]byte, error) {
+	switch {
+	case value == nil:
+		return nil, nil
+	case textfile.FirstInvalid(value) >= 0:
+		return nil, errors.New("its JSON is not UTF-8")
+	case depth+rawjson.Depth(value) > maxDepth:
+		return nil, errTooDeep
+	}
+	return appendCanonical(nil, bytes.TrimSpace(value), numbers)
+}
+
+func describe(what string, err error) error {
+	if inner, ok := errors.AsType[*textfile.Error](err); ok {
+		return fmt.Errorf("%s, at %s: %w", what, inner.Field, inner.Err)
+	}
+	return fmt.Errorf("%s: %w", what, err)
+}
+
+func (d *Document) takeSnapshots(recording *replay.Recording) (err error) {
+	if d.InitialSnapshot, err = recording.InitialSnapshot(); err != nil {
+		return err
+	}
+	for _, step := range recording.KeyframeSteps() {
+		data, err := recording.Keyframe(step)
+		if err != nil {
+			return err
+		}
+		d.PeriodicSnapshots = append(d.PeriodicSnapshots, Snapshot{step, data})
+	}
+	return nil
+}

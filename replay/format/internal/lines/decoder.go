@@ -1,0 +1,135 @@
+// Package lines reads and writes the text format a record at a time, so that a
+// growing file costs only what was added. It never opens a file.
+package lines
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/replayd/replayd/internal/textfile"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/advice"
+	"github.com/replayd/replayd/replay/format/internal/rawjson"
+)
+
+// A Decoder reads a text recording. The zero value is ready.
+type Decoder struct {
+	scanner rawjson.Scanner
+	builder *replay.Builder // nil until the header is read
+	offset  int             // where the next record starts
+	step    int             // of the last record
+	ended   bool
+	// headerWarnings are repeated in every result.
+	headerWarnings []string
+}
+
+// Decode reads text that [textfile.Salvage] returned. It may be called again
+// with the same text and more after it, and then reads only what is new. It
+// keeps no reference to the text. An error is a [*textfile.Error], and after it
+// the Decoder must not be used again.
+func (d *Decoder) Decode(text []byte) (*replay.Recording, []string, error) {
+	defer func() { d.scanner = rawjson.Scanner{} }()
+	for {
+		d.offset = skipBlank(text, d.offset)
+		if d.offset == len(text) {
+			return d.result(text, nil)
+		}
+		size, err := d.addPlain(text[d.offset:])
+		if size == 0 {
+			object, end, broken := d.object(text, d.offset)
+			if broken != nil {
+				return d.stopAt(text, end, broken)
+			}
+			size, err = len(object), d.add(object)
+		}
+		if err != nil {
+			placed := textfile.InFile("", err)
+			placed.Line, _ = textfile.Position(text, d.offset)
+			return nil, nil, placed
+		}
+		d.offset += size
+	}
+}
+
+// object returns the JSON object at start and the offset after it, or else the
+// offset of the fault.
+func (d *Decoder) object(text []byte, start int) (object []byte, offset int, err error) {
+	if text[start] != '{' {
+		return nil, start, errors.New("expected a JSON object, starting with {")
+	}
+	object, offset, err = d.scanner.Value(text[start:])
+	return object, start + offset, err
+}
+
+// stopAt decides whether the broken record at d.offset is damage, or only the
+// end of a file that was cut off.
+func (d *Decoder) stopAt(text []byte, faultOffset int, cause error) (*replay.Recording, []string, error) {
+	next := d.nextRecord(text, errors.Is(cause, rawjson.ErrCutOff))
+	if next >= 0 && faultOffset >= next {
+		// The parser ran on into the good record, but the fault lies before it.
+		faultOffset, cause = len(bytes.TrimRight(text[:next], " \t\n")), rawjson.ErrCutOff
+	}
+	fault := textfile.At(text, faultOffset, cause)
+	if d.builder == nil || d.ended || next >= 0 {
+		return nil, nil, fault
+	}
+	return d.result(text, fault)
+}
+
+// nextRecord returns the offset of the first whole record that starts a line
+// after the broken one at d.offset, or -1. If that one is sound as far as it
+// goes, lines that are indented further are taken as a part of it.
+func (d *Decoder) nextRecord(text []byte, soundSoFar bool) int {
+	indent := d.offset - (bytes.LastIndexByte(text[:d.offset], '\n') + 1)
+	for start := d.offset; ; {
+		distance := bytes.IndexByte(text[start:], '\n')
+		if distance < 0 {
+			return -1
+		}
+		if start = skipBlank(text, start+distance); start == len(text) {
+			return -1
+		}
+		if soundSoFar && start-(bytes.LastIndexByte(text[:start], '\n')+1) > indent {
+			continue
+		}
+		if object, _, err := d.object(text, start); err == nil && isRecordOrHeader(object) {
+			return start
+		}
+	}
+}
+
+func (d *Decoder) result(text []byte, ignored *textfile.Error) (*replay.Recording, []string, error) {
+	if d.builder == nil {
+		return nil, nil, &textfile.Error{Err: errors.New("the file is empty")}
+	}
+	recording := d.builder.Recording()
+	warnings := slices.Concat(d.headerWarnings, advice.Warnings(recording))
+	if !d.ended {
+		warning := fmt.Sprintf("the recording has no end, so it is still being written or was cut off; it is read up to step %d", recording.LastStep())
+		if ignored != nil {
+			line, _ := textfile.Position(text, d.offset)
+			warning += fmt.Sprintf(", and from line %d on it is ignored (%v)", line, ignored.Err)
+		}
+		warnings = append(warnings, warning)
+	}
+	return recording, warnings, nil
+}
+
+// skipBlank also skips byte order marks, which some tools write each time that
+// they append, and the end-of-file mark that Windows' copy command leaves.
+func skipBlank(text []byte, offset int) int {
+	const byteOrderMark, endOfFile = "\ufeff", 0x1a
+	for offset < len(text) {
+		switch c := text[offset]; {
+		case c == '\n' || c == ' ' || c == '\t' || c == endOfFile:
+			offset++
+		case c == byteOrderMark[0] && bytes.HasPrefix(text[offset:], []byte(byteOrderMark)):
+			offset += len(byteOrderMark)
+		default:
+			return offset
+		}
+	}
+	return offset
+}

@@ -1,0 +1,94 @@
+package lines
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/rawjson"
+	"github.com/replayd/replayd/sim"
+)
+
+func (d *Decoder) addHeader(object []byte) error {
+	header, err := parseHeader(object)
+	if err != nil {
+		return err
+	}
+	if d.builder, err = replay.NewBuilder(header); err != nil {
+		return err
+	}
+	d.step = header.FirstStep
+	for _, key := range recordKeys[keyStep+1:] {
+		if hasKey(object, key) {
+			d.headerWarnings = append(d.headerWarnings, fmt.Sprintf("%q is ignored in the header; it belongs on a later line, with its step", key))
+		}
+	}
+	return nil
+}
+
+func parseHeader(object []byte) (header replay.Header, err error) {
+	var values [7][]byte
+	if err := pick(object, []string{"replay", "target", "fixedDeltaTime", "seed", "configuration", "metadata", "firstStep"}, values[:]); err != nil {
+		return header, err
+	}
+	fileVersion, target, fixedDeltaTime, seed, configuration, metadata, firstStep := values[0], values[1], values[2], values[3], values[4], values[5], values[6]
+
+	if err := checkVersion(fileVersion); err != nil {
+		return header, err
+	}
+	header = replay.Header{FixedDeltaTime: replay.DefaultFixedDeltaTime, Configuration: keep(configuration), Metadata: keep(metadata)}
+	if target != nil {
+		if header.Target, err = parseTarget(target); err != nil {
+			return header, inField("target", err)
+		}
+	}
+	if fixedDeltaTime != nil {
+		var ok bool
+		if header.FixedDeltaTime, ok = rawjson.Number(fixedDeltaTime); !ok || header.FixedDeltaTime <= 0 {
+			return header, inField("fixedDeltaTime", rawjson.Expected("a positive number of seconds", fixedDeltaTime))
+		}
+	}
+	if seed != nil && header.Seed.UnmarshalJSON(seed) != nil {
+		return header, inField("seed", rawjson.Expected("a number, or a string of decimal digits", seed))
+	}
+	if firstStep != nil {
+		header.FirstStep, err = parseStep(firstStep)
+	}
+	return header, inField("firstStep", err)
+}
+
+func checkVersion(value []byte) error {
+	switch n, _ := rawjson.Number(value); {
+	case value == nil:
+		return errors.New(`the header is missing; a text recording starts with a line such as {"replay":1}`)
+	case n > version:
+		return inField("replay", fmt.Errorf("the file has format version %v, and this replayd reads up to version %d; upgrade replayd", n, version))
+	case n != version:
+		return inField("replay", rawjson.Expected("the format's version, the number 1", value))
+	}
+	return nil
+}
+
+func parseTarget(value []byte) (sim.Info, error) {
+	if value[0] != '{' {
+		return sim.Info{}, rawjson.Expected(`an object such as {"name":"mygame","version":"1"}`, value)
+	}
+	keys := []string{"name", "version"}
+	var values [2][]byte
+	if err := pick(value, keys, values[:]); err != nil {
+		return sim.Info{}, err
+	}
+	var texts [2]string
+	for i, value := range values {
+		switch {
+		case value == nil:
+		case value[0] == '"':
+			texts[i] = string(rawjson.Unquote(value))
+		case rawjson.IsNumber(value):
+			texts[i] = string(value)
+		default:
+			return sim.Info{}, inField(keys[i], rawjson.Expected("a string", value))
+		}
+	}
+	return sim.Info{Name: texts[0], Version: texts[1]}, nil
+}

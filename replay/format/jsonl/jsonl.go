@@ -1,0 +1,50 @@
+// Package jsonl reads and writes replayd's text format, *.replay.jsonl: a header
+// and then one JSON object to a line. docs/formats.md describes it.
+//
+// This package knows no other format, and never steps a simulation.
+package jsonl
+
+import (
+	"io"
+
+	"github.com/replayd/replayd/internal/textfile"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/lines"
+)
+
+// Read reads a recording, in any encoding that editors and shells save text in.
+// One that has no end is read as far as it goes, with a warning. An error about
+// the content is a *format.Error, and names the line.
+func Read(r io.Reader) (recording *replay.Recording, warnings []string, err error) {
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := textfile.Salvage(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return new(lines.Decoder).Decode(text)
+}
+
+// Write writes all that a recording holds.
+func Write(w io.Writer, recording *replay.Recording) error {
+	encoder, err := lines.NewEncoder(w, recording.Header())
+	if err != nil {
+		return err
+	}
+	reached := recording.FirstStep()
+	for record, err := range recording.Records() {
+		if err == nil {
+			err = encoder.Encode(record)
+		}
+		if err != nil {
+			return err
+		}
+		reached = record.Step
+	}
+	if reached < recording.LastStep() {
+		encoder.Reached(recording.LastStep())
+	}
+	return encoder.Flush()
+}
