@@ -1,0 +1,113 @@
+package plots
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+func (p *page) spreadPanel(s *Spread) panel {
+	counts := p.steps.reduce(s.Counts, func(v float64) bool { return finite(v) && v >= 0 })
+	_, most := extent(counts)
+	heading, height := "Differing fields", 96
+	scaleFor := func(height float64) scale { return countScale(most, height) }
+	switch s.Measure {
+	case Parts:
+		heading, height = "Differing parts", 80
+	case Checksums:
+		heading, height, scaleFor = "Match or differ", 52, verdictScale
+	}
+	chart := p.chartRow(height, scaleFor, func(c draw.Canvas, at projection) { p.drawCounts(c, at, counts) })
+	var errorRows []row
+	if s.Measure == Fields {
+		errorRows = p.errorRows(s.Errors)
+	}
+	return func(spend budget) []row {
+		return slices.Concat(p.headingRows(heading), p.noteRows(s.Note, spend), []row{chart}, errorRows)
+	}
+}
+
+func verdictScale(float64) scale {
+	s := scale{place: func(v float64) float64 { return min(v, 1) }}
+	s.tick(0, "match")
+	s.tick(1, "differ")
+	return s
+}
+
+// splitAtZero parts the stretches that match from those that differ. No line
+// joins the two: between samples, nobody knows where the change came.
+func splitAtZero(t trace) (matching, differing trace) {
+	for _, r := range t {
+		for len(r) > 0 {
+			differs := r[0].high > 0
+			end := slices.IndexFunc(r, func(b bucket) bool { return (b.high > 0) != differs })
+			if end < 0 {
+				end = len(r)
+			}
+			if differs {
+				differing = append(differing, r[:end])
+			} else {
+				matching = append(matching, r[:end])
+			}
+			r = r[end:]
+		}
+	}
+	return matching, differing
+}
+
+func (p *page) drawCounts(c draw.Canvas, at projection, counts trace) {
+	if len(counts) == 0 {
+		p.drawEmpty(c, "nothing to compare in these steps")
+		return
+	}
+	matching, differing := splitAtZero(counts)
+	zero := floor(at.y(0) + 0.5)
+	var area, stems shape
+	for _, r := range differing {
+		if at.speck(r) {
+			_, peak := extent(trace{r})
+			x := floor(at.x(r[len(r)/2]) + 0.5)
+			stems.line(x, zero, x, at.y(peak))
+			continue
+		}
+		top, _ := at.edges(r)
+		area.polygon(append(top, vg.Point{X: top[len(top)-1].X, Y: zero}, vg.Point{X: top[0].X, Y: zero})...)
+	}
+	area.fill(c, translucent(p.differs, 0.16))
+	pen{colour: p.matches, width: 2, radius: 2.5, marker: (*shape).dot}.drawTrace(c, at, matching)
+	stems.stroke(c, p.differs, 2)
+	p.differsPen().drawTrace(c, at, differing)
+}
+
+func (p *page) differsPen() pen {
+	return pen{colour: p.differs, width: 1.5, radius: 2.5, marker: (*shape).dot}
+}
+
+// errorRows are left out if no step has an error: the sides may match, or
+// differ in nothing that is a number.
+func (p *page) errorRows(errors []Point) []row {
+	if !slices.ContainsFunc(errors, func(e Point) bool { return e.Value > 0 }) {
+		return nil
+	}
+	sized := p.steps.reduce(errors, func(v float64) bool { return finite(v) && v > 0 })
+	low, high := extent(sized)
+	unsized := make([]bool, p.steps.columns())
+	for _, e := range errors {
+		if math.IsInf(e.Value, 1) && p.steps.holds(e.Step) {
+			unsized[p.steps.column(e.Step)] = true
+		}
+	}
+	infinite := slices.Contains(unsized, true)
+	chart := p.chartRow(104,
+		func(height float64) scale { return errorScale(low, high, infinite, height) },
+		func(c draw.Canvas, at projection) {
+			if len(sized) == 0 && !infinite {
+				p.drawEmpty(c, "none in these steps")
+			}
+			p.differsPen().drawTrace(c, at, sized)
+			drawDiamonds(c, unsized, floor(at.y(math.Inf(1))), p.differs)
+		})
+	return slices.Concat([]row{gap(6)}, p.headingRows("Largest error"), []row{chart})
+}

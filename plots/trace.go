@@ -1,0 +1,141 @@
+package plots
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+)
+
+// A bucket is what is kept of the points in one column of pixels.
+type bucket struct {
+	column      int
+	first, last int // steps
+	low, high   float64
+	highFirst   bool // the highest point came before the lowest
+	turns       int  // changes of direction
+}
+
+// A run is buckets that one line joins.
+type run []bucket
+
+// A trace is a series reduced to pixels.
+type trace []run
+
+// reduce keeps the extremes of each column. A value that is not usable ends a
+// run, unless the gap it leaves is too narrow to see.
+func (a stepAxis) reduce(points []Point, usable func(float64) bool) trace {
+	var (
+		t                trace
+		b                *bucket
+		broken           bool
+		previous, motion float64
+	)
+	for _, point := range points {
+		if !a.holds(point.Step) {
+			continue
+		}
+		value := point.Value
+		if !usable(value) {
+			broken = true
+			continue
+		}
+		if column := a.column(point.Step); b == nil || column > b.column {
+			if b == nil || broken && column > b.column+1 {
+				t = append(t, nil)
+			}
+			r := &t[len(t)-1]
+			*r = append(*r, bucket{column: column, first: point.Step, low: value, high: value})
+			b, motion = &(*r)[len(*r)-1], 0
+		} else if change := value - previous; change != 0 {
+			if motion != 0 && (change < 0) != (motion < 0) {
+				b.turns++
+			}
+			motion = change
+		}
+		if value < b.low {
+			b.low, b.highFirst = value, true
+		} else if value > b.high {
+			b.high, b.highFirst = value, false
+		}
+		b.last, previous, broken = point.Step, value, false
+	}
+	return t
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// extent is the range of the traces' values; low > high if they have none.
+func extent(traces ...trace) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, r := range slices.Concat(traces...) {
+		for _, b := range r {
+			low, high = min(low, b.low), max(high, b.high)
+		}
+	}
+	return low, high
+}
+
+// A projection turns buckets into pixels.
+type projection struct {
+	steps stepAxis
+	y     func(float64) vg.Length
+}
+
+func (p projection) x(b bucket) vg.Length {
+	if p.steps.cell() > 1 {
+		return p.steps.x(b.first)
+	}
+	return p.steps.left + px(b.column) + 0.5
+}
+
+// speck reports whether a run is too short to be seen as a line.
+func (p projection) speck(r run) bool { return p.x(r[len(r)-1])-p.x(r[0]) < 3 }
+
+// sparse reports whether a trace has room for a marker on every point.
+func (p projection) sparse(t trace) bool {
+	for _, r := range t {
+		if px(len(r)-1)*9 > p.x(r[len(r)-1])-p.x(r[0]) && len(r) > 3 {
+			return false
+		}
+	}
+	return true
+}
+
+// line passes through each bucket's extremes in the order they came.
+func (p projection) line(r run) []vg.Point {
+	points := make([]vg.Point, 0, 2*len(r))
+	for _, b := range r {
+		x, from, to := p.x(b), p.y(b.low), p.y(b.high)
+		if b.highFirst {
+			from, to = to, from
+		}
+		if math.Abs(float64(from-to)) < 0.5 {
+			points = append(points, vg.Point{X: x, Y: (from + to) / 2})
+		} else {
+			points = append(points, vg.Point{X: x, Y: from}, vg.Point{X: x, Y: to})
+		}
+	}
+	return points
+}
+
+// noisy reports whether a run swings within so many columns that a line
+// through it would be a solid block, and hide whatever lies under it.
+func (p projection) noisy(r run) bool {
+	swinging := 0
+	for _, b := range r {
+		if b.turns > 0 && p.y(b.high)-p.y(b.low) > 4 {
+			swinging++
+		}
+	}
+	return swinging > 8 && swinging > len(r)/3
+}
+
+// edges are the lines along the top and the bottom of a run, to whole pixels.
+func (p projection) edges(r run) (top, bottom []vg.Point) {
+	for _, b := range r {
+		top = append(top, vg.Point{X: p.x(b), Y: crisp(p.y(b.high))})
+		bottom = append(bottom, vg.Point{X: p.x(b), Y: crisp(p.y(b.low))})
+	}
+	return top, bottom
+}
