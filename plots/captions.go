@@ -49,6 +49,9 @@ func (p *page) noteRows(note string, spend budget) []row {
 	for _, line := range p.small.wrap(note, p.textWidth(), limit) {
 		rows = append(rows, p.textRow(p.small, p.muted, 14, line))
 	}
+	if len(rows) > 0 {
+		rows = append(rows, gap(4))
+	}
 	return rows
 }
 

@@ -17,7 +17,7 @@ type plotterFunc func(draw.Canvas, projection)
 
 // layer is a plotterFunc as a [plot.Plotter].
 type layer struct {
-	steps stepAxis
+	steps *stepAxis
 	scale scale
 	draw  plotterFunc
 }

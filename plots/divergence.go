@@ -15,7 +15,7 @@ func (d Divergence) label() string {
 }
 
 // shown is the part of the divergence on the axis; first > last if there is none.
-func (d Divergence) shown(a stepAxis) (first, last int) {
+func (d Divergence) shown(a *stepAxis) (first, last int) {
 	return max(min(d.Earliest, d.Step), a.from), min(d.Step, a.to)
 }
 
@@ -27,7 +27,11 @@ func (p *page) drawDivergence(c draw.Canvas) {
 	}
 	if first, last := d.shown(p.steps); first <= last && d.Earliest < d.Step {
 		start, end := p.steps.cover(first, last, 2)
-		new(shape).box(c.Min.X+px(start), c.Min.Y, c.Min.X+px(end), c.Max.Y).fill(c, translucent(p.differs, 0.16))
+		new(shape).box(c.Min.X+px(start), c.Min.Y, c.Min.X+px(end), c.Max.Y).fill(c, translucent(p.differs, 0.14))
+		if first == d.Earliest {
+			x := c.Min.X + px(start) + 0.5
+			new(shape).line(x, c.Min.Y, x, c.Max.Y).stroke(c, translucent(p.differs, 0.6), 1, 2, 2)
+		}
 	}
 	if p.steps.holds(d.Step) {
 		x := crisp(p.steps.x(d.Step))

@@ -59,7 +59,7 @@ func (p *page) fieldPanel(f *Field) panel {
 
 // widestGap is the largest difference between the first side and another, at
 // the steps shown where both are finite.
-func (a stepAxis) widestGap(sides []Series) float64 {
+func (a *stepAxis) widestGap(sides []Series) float64 {
 	widest := 0.0
 	for i := 1; i < len(sides); i++ {
 		first := sides[0].Points

@@ -37,7 +37,8 @@ type Timeline struct {
 // A Lane is one side or part. Steps outside its spans have no data.
 type Lane struct {
 	Label string
-	// Part sets the lane off as a detail of the ones above.
+	// Part sets the lane off as a detail of the ones above. When lanes are too
+	// many for the height, the parts that differ last share one.
 	Part bool
 	// Spans rise and do not overlap.
 	Spans []Span

@@ -10,7 +10,7 @@ import (
 
 const (
 	markLine     = 14  // the height of a line of marks
-	markInset    = 4   // between a stem and its text
+	markInset    = 6   // between a stem and its text
 	shortestMark = 56  // less room than this says too little to be worth eliding into
 	longestMark  = 260 // leaves room for the others
 )
@@ -22,7 +22,7 @@ type pin struct {
 	count int
 }
 
-func (a stepAxis) reduceMarks(marks []Mark) []pin {
+func (a *stepAxis) reduceMarks(marks []Mark) []pin {
 	pins := make([]pin, a.columns())
 	for _, mark := range marks {
 		if !a.holds(mark.Step) {
@@ -127,7 +127,12 @@ func (p *page) markRow(pins []pin, spend budget) row {
 		var stems, heads shape
 		for _, t := range tags {
 			y := top - px(t.line*markLine) - markLine/2
-			stems.line(t.stem, top+2, t.stem, y-5)
+			// The elbow says which of two stems a text belongs to.
+			elbow := t.stem + markInset - 2
+			if t.start < t.stem {
+				elbow = t.stem - markInset + 2
+			}
+			stems.polyline(vg.Point{X: t.stem, Y: top + 2}, vg.Point{X: t.stem, Y: y - 0.5}, vg.Point{X: elbow, Y: y - 0.5})
 			// Paper behind the text keeps the grid and the divergence out of it.
 			new(shape).box(t.start-1, y-6, t.end+1, y+6).fill(c, translucent(p.paper, 0.85))
 			p.small.draw(c, p.ink, t.start, y, t.text)

@@ -15,7 +15,7 @@ const (
 	edgeMargin = 6 // above the first row and below the last
 	labelGap   = 8 // between the gutter's labels and the data
 	// minGutter holds any value label, so that zooming never moves the data area.
-	minGutter = 68
+	minGutter = 74
 	// Lanes fold when there are more than usualLanes and no height is given,
 	// and down to fewLanes before the charts are squeezed to their least.
 	usualLanes = 16
@@ -27,7 +27,7 @@ type page struct {
 	palette
 	figure                   Figure
 	width                    int
-	steps                    stepAxis
+	steps                    *stepAxis
 	title, bold, body, small typeface
 }
 
@@ -72,7 +72,7 @@ func newPage(figure Figure, options Options) *page {
 			gutter = max(gutter, floor(p.body.width(p.body.fit(lane.Label, widest)))+1+margin+labelGap)
 		}
 	}
-	p.steps = stepAxis{from: figure.From, to: figure.To, left: min(gutter, widest), right: px(p.width - margin), labels: p.small}
+	p.steps = &stepAxis{from: figure.From, to: figure.To, left: min(gutter, widest), right: px(p.width - margin), labels: p.small}
 	return p
 }
 

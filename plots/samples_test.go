@@ -135,6 +135,13 @@ func crowded(steps, stride int) Figure {
 			return math.Floor(size * (level + random.Float64()))
 		})
 	}
+	figure := fieldOf(steps-1, noise(100), noise(70))
+	figure.Timeline, figure.Divergence = crowdedTimeline(steps, stride), &Divergence{stride, stride}
+	figure.Spread = &Spread{Counts: noise(3000), Errors: noise(1e6)}
+	return figure
+}
+
+func crowdedTimeline(steps, stride int) *Timeline {
 	timeline := &Timeline{Inputs: every(0, steps-1, 2*stride), Keyframes: every(0, steps-1, 5*stride)}
 	for _, step := range every(0, steps-1, 1000) {
 		timeline.Marks = append(timeline.Marks, Mark{step, fmt.Sprint("wave ", step/1000)})
@@ -146,10 +153,7 @@ func crowded(steps, stride int) Figure {
 	for i := range 6 {
 		timeline.Lanes = append(timeline.Lanes, Lane{Label: fmt.Sprint("lane ", i), Part: i > 1, Spans: spans})
 	}
-	figure := fieldOf(steps-1, noise(100), noise(70))
-	figure.Timeline, figure.Divergence = timeline, &Divergence{stride, stride}
-	figure.Spread = &Spread{Counts: noise(3000), Errors: noise(1e6)}
-	return figure
+	return timeline
 }
 
 func TestSamplesRender(t *testing.T) {

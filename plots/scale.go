@@ -41,7 +41,11 @@ func countScale(most, height float64) scale {
 	s.tick(0, "0")
 	// The peak is labelled, and round counts where there is room under it.
 	last := 0.0
-	for count := 1.0; count < most; count *= 10 {
+	next := func(count float64) float64 { return count * 10 }
+	if most < 30 {
+		next = func(count float64) float64 { return float64(roundStride(count + 1)) }
+	}
+	for count := 1.0; count < most; count = next(count) {
 		if at := s.place(count); (at-last)*height > tickRoom-1 && (1-at)*height > tickRoom-3 {
 			s.tick(count, number(count))
 			last = at
@@ -77,7 +81,11 @@ func errorScale(low, high float64, infinite bool, height float64) scale {
 		return s
 	}
 	label := func(exponent float64) {
-		s.ticks = append(s.ticks, plot.Tick{Value: place(exponent), Label: decimal(1, int(exponent))})
+		text := decimal(1, int(exponent))
+		if exponent != 0 && (bottom < -3 || ceiling > 4) { // one notation for the whole axis
+			text = fmt.Sprintf("1e%d", int(exponent))
+		}
+		s.ticks = append(s.ticks, plot.Tick{Value: place(exponent), Label: text})
 	}
 	stride := float64(roundStride((ceiling - bottom) * tickRoom / (top * height)))
 	first := math.Ceil(bottom/stride) * stride
@@ -136,12 +144,19 @@ func valueScale(low, high, height float64) scale {
 	if offset {
 		start, sign = 0, "+"
 	}
-	stride := roundStride(units / min(8, max(2.5, height/26)))
-	lastPlace := math.Inf(-1)
-	for n := int64(math.Ceil(start/float64(stride)-1e-6)) * stride; float64(n) <= start+units*(1+1e-9); n += stride {
-		if place := (float64(n) - start) / units; (place-lastPlace)*height > tickRoom-4 {
-			s.ticks = append(s.ticks, plot.Tick{Value: place, Label: sign + decimal(n, exponent)})
-			lastPlace = place
+	ticks := func(count float64) []plot.Tick {
+		var ticks []plot.Tick
+		stride := roundStride(units / count)
+		for n := int64(math.Ceil(start/float64(stride)-1e-6)) * stride; float64(n) <= start+units*(1+1e-9); n += stride {
+			ticks = append(ticks, plot.Tick{Value: (float64(n) - start) / units, Label: sign + decimal(n, exponent)})
+		}
+		return ticks
+	}
+	s.ticks = ticks(min(8, height/22))
+	// Two labels make a scale: on a low chart, take the outermost of finer ticks.
+	for count := 2.0; len(s.ticks) < 2 || (s.ticks[1].Value-s.ticks[0].Value)*height < tickRoom-3; count *= 2 {
+		if s.ticks = ticks(count); len(s.ticks) > 2 {
+			s.ticks = []plot.Tick{s.ticks[0], s.ticks[len(s.ticks)-1]}
 		}
 	}
 	return s

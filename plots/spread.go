@@ -19,7 +19,7 @@ func (p *page) spreadPanel(s *Spread) panel {
 	case Checksums:
 		heading, height, scaleFor = "Match or differ", 52, verdictScale
 	}
-	chart := p.chartRow(height, scaleFor, func(c draw.Canvas, at projection) { p.drawCounts(c, at, counts) })
+	chart := p.chartRow(height, scaleFor, func(c draw.Canvas, at projection) { p.drawCounts(c, at, counts, s.Measure) })
 	var errorRows []row
 	if s.Measure == Fields {
 		errorRows = p.errorRows(s.Errors)
@@ -57,7 +57,7 @@ func splitAtZero(t trace) (matching, differing trace) {
 	return matching, differing
 }
 
-func (p *page) drawCounts(c draw.Canvas, at projection, counts trace) {
+func (p *page) drawCounts(c draw.Canvas, at projection, counts trace, measure Measure) {
 	if len(counts) == 0 {
 		p.drawEmpty(c, "nothing to compare in these steps")
 		return
@@ -75,7 +75,9 @@ func (p *page) drawCounts(c draw.Canvas, at projection, counts trace) {
 		top, _ := at.edges(r)
 		area.polygon(append(top, vg.Point{X: top[len(top)-1].X, Y: zero}, vg.Point{X: top[0].X, Y: zero})...)
 	}
-	area.fill(c, translucent(p.differs, 0.16))
+	if measure != Checksums { // a verdict has no size to shade
+		area.fill(c, translucent(p.differs, 0.1))
+	}
 	pen{colour: p.matches, width: 2, radius: 2.5, marker: (*shape).dot}.drawTrace(c, at, matching)
 	stems.stroke(c, p.differs, 2)
 	p.differsPen().drawTrace(c, at, differing)

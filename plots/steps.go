@@ -15,24 +15,24 @@ type stepAxis struct {
 	labels      typeface
 }
 
-func (a stepAxis) holds(step int) bool { return a.from <= step && step <= a.to }
+func (a *stepAxis) holds(step int) bool { return a.from <= step && step <= a.to }
 
-func (a stepAxis) columns() int { return int(a.right - a.left) }
+func (a *stepAxis) columns() int { return int(a.right - a.left) }
 
 // cell is the width of one step.
-func (a stepAxis) cell() vg.Length { return (a.right - a.left) / (px(a.to-a.from) + 1) }
+func (a *stepAxis) cell() vg.Length { return (a.right - a.left) / (px(a.to-a.from) + 1) }
 
 // x is the centre of a step's cell, by the formula that [Layout] gives viewers.
-func (a stepAxis) x(step int) vg.Length {
+func (a *stepAxis) x(step int) vg.Length {
 	return a.left + (px(step-a.from)+0.5)/(px(a.to-a.from)+1)*(a.right-a.left)
 }
 
 // column is the pixel that holds a step's centre, counted from the left edge.
-func (a stepAxis) column(step int) int { return min(int(a.x(step)-a.left), a.columns()-1) }
+func (a *stepAxis) column(step int) int { return min(int(a.x(step)-a.left), a.columns()-1) }
 
 // cover gives the columns, end excluded, that the steps first to last take
 // when made at least least pixels wide.
-func (a stepAxis) cover(first, last, least int) (start, end int) {
+func (a *stepAxis) cover(first, last, least int) (start, end int) {
 	half := a.cell() / 2
 	start = min(int(a.x(first)-half-a.left+0.5), a.column(first))
 	end = min(max(int(a.x(last)+half-a.left+0.5), a.column(last)+1), a.columns())
@@ -44,9 +44,9 @@ func (a stepAxis) cover(first, last, least int) (start, end int) {
 }
 
 // ticks are round, whole steps, far enough apart for their labels.
-func (a stepAxis) ticks() []plot.Tick {
+func (a *stepAxis) ticks() []plot.Tick {
 	widest := max(a.labels.width(strconv.Itoa(a.from)), a.labels.width(strconv.Itoa(a.to)))
-	stride := roundStride(float64(max(widest*1.5+8, 50) / a.cell()))
+	stride := roundStride(float64(max(widest*1.5+6, 50) / a.cell()))
 	var ticks []plot.Tick
 	for step := int64(a.from) / stride * stride; step <= int64(a.to); step += stride {
 		if step >= int64(a.from) {
@@ -74,12 +74,12 @@ func roundStride(least float64) int64 {
 func (p *page) stepRow() row {
 	return fixedRow(22, func(c draw.Canvas) {
 		y := c.Max.Y - 14
-		p.gutterLabel(c, p.small, p.muted, y, "step")
+		p.small.draw(c, p.muted, margin, y, "step")
 		axis := new(shape).line(c.Min.X, c.Max.Y-0.5, c.Max.X, c.Max.Y-0.5)
 		for _, tick := range p.steps.ticks() {
 			x, width := p.steps.x(int(tick.Value)), p.small.width(tick.Label)
 			axis.line(crisp(x), c.Max.Y, crisp(x), c.Max.Y-5)
-			p.small.draw(c, p.muted, max(c.Min.X-3, min(x-width/2, c.Max.X+margin-3-width)), y, tick.Label)
+			p.small.draw(c, p.muted, max(margin+30, min(x-width/2, c.Max.X+margin-3-width)), y, tick.Label)
 		}
 		axis.stroke(c, p.rule, 1)
 	})

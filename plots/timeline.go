@@ -22,8 +22,9 @@ type strip struct {
 	firstDiffers int
 }
 
-func (a stepAxis) reduceLane(lane Lane) strip {
+func (a *stepAxis) reduceLane(lane Lane) strip {
 	s := strip{label: lane.Label, part: lane.Part, columns: make([]Status, a.columns()), firstDiffers: math.MaxInt}
+	painted := [Differs + 1]int{-1, -1, -1, -1} // the last column of each status
 	for i, span := range lane.Spans {
 		if span.Status == Differs {
 			s.firstDiffers = min(s.firstDiffers, span.From)
@@ -32,6 +33,11 @@ func (a stepAxis) reduceLane(lane Lane) strip {
 		if first > last || span.Status > Differs {
 			continue
 		}
+		column := a.column(last)
+		if column == painted[span.Status] {
+			continue
+		}
+		painted[span.Status] = column
 		least := 1
 		if (i == 0 || lane.Spans[i-1].To < span.From-1) && (i+1 == len(lane.Spans) || lane.Spans[i+1].From-1 > span.To) {
 			least = 3 // a lone checksum
@@ -190,7 +196,7 @@ func stretches[T comparable](c draw.Canvas, columns []T, value T, y vg.Length) *
 }
 
 // occupied says which columns hold any of the steps.
-func (a stepAxis) occupied(steps []int) []bool {
+func (a *stepAxis) occupied(steps []int) []bool {
 	columns := make([]bool, a.columns())
 	for _, step := range steps {
 		if a.holds(step) {
@@ -210,7 +216,13 @@ func (p *page) eventRow(label string, events func(c draw.Canvas, y vg.Length)) r
 
 func (p *page) inputRow(steps []int) row {
 	return p.eventRow("inputs", func(c draw.Canvas, y vg.Length) {
-		stretches(c, p.steps.occupied(steps), true, y).stroke(c, p.muted, 6)
+		columns := p.steps.occupied(steps)
+		if p.steps.cell() >= 3 { // room for bolder ticks
+			for x := 1; x < len(columns); x++ {
+				columns[x-1] = columns[x-1] || columns[x]
+			}
+		}
+		stretches(c, columns, true, y).stroke(c, p.muted, 8)
 	})
 }
 

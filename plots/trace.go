@@ -24,7 +24,7 @@ type trace []run
 
 // reduce keeps the extremes of each column. A value that is not usable ends a
 // run, unless the gap it leaves is too narrow to see.
-func (a stepAxis) reduce(points []Point, usable func(float64) bool) trace {
+func (a *stepAxis) reduce(points []Point, usable func(float64) bool) trace {
 	var (
 		t                trace
 		b                *bucket
@@ -78,7 +78,7 @@ func extent(traces ...trace) (low, high float64) {
 
 // A projection turns buckets into pixels.
 type projection struct {
-	steps stepAxis
+	steps *stepAxis
 	y     func(float64) vg.Length
 }
 
