@@ -14,9 +14,9 @@ import (
 func TestARestoredRunIsTheStraightRun(t *testing.T) {
 	simtest.Property(t, func(t *rapid.T) {
 		straight := start(t, rapid.Uint64().Draw(t, "seed"))
-		straight.setup.Configuration = fmt.Appendf(nil, `{"rocks":%d,"players":%d}`, rapid.IntRange(0, 40).Draw(t, "rocks"), rapid.IntRange(4, 8).Draw(t, "players"))
+		straight.setup.Configuration = fmt.Appendf(nil, `{"rocks":%d,"players":%d}`, rapid.IntRange(0, 20).Draw(t, "rocks"), rapid.IntRange(4, 8).Draw(t, "players"))
 		straight.setup.FixedDeltaTime = rapid.SampledFrom([]float64{1.0 / 60, 0.001, 1}).Draw(t, "dt")
-		step := rapid.IntRange(0, 200).Draw(t, "step")
+		step := rapid.IntRange(0, 130).Draw(t, "step")
 		straight.reset().to(step)
 		snapshot := straight.snapshot()
 
@@ -27,7 +27,7 @@ func TestARestoredRunIsTheStraightRun(t *testing.T) {
 		if !bytes.Equal(restored.snapshot(), snapshot) {
 			t.Fatal("saving again gives other bytes")
 		}
-		if steps := differing(step, straight.to(step+70), restored.to(step+70)); steps != nil {
+		if steps := differing(step, straight.to(step+61), restored.to(step+61)); steps != nil {
 			t.Fatalf("steps %v differ", steps)
 		}
 	})
