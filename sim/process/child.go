@@ -1,0 +1,169 @@
+package process
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/replayd/replayd/sim"
+)
+
+// A Child is a target in another process. It has the methods of every ability,
+// and [Child.Capabilities] says which of them work. As with any target, calls
+// must take turns; only Close, PID, Info and Capabilities may be called at any time.
+type Child struct {
+	connection *connection
+	timeout    time.Duration
+	info       sim.Info
+	declared   sim.Capabilities
+	gaveParts  atomic.Bool
+
+	lastID  int64
+	request []byte // reused from call to call
+	failure error
+
+	step    int
+	pending []json.RawMessage // inputs that go out with the next step
+}
+
+var _ interface {
+	sim.Target
+	sim.InputApplier
+	sim.Snapshotter
+	sim.StateReporter
+	sim.Drawer
+	sim.PartReporter
+	sim.BatchRunner
+} = (*Child)(nil)
+
+// PID returns the child's process id.
+func (c *Child) PID() int { return c.connection.pid }
+
+// Close ends the child and its descendants, and waits for that. An idle child
+// first gets a moment to exit by itself. A call in flight fails at once. Close
+// may be called again, and always returns nil.
+func (c *Child) Close() error {
+	c.connection.close()
+	return nil
+}
+
+// Info implements [sim.Target].
+func (c *Child) Info() sim.Info { return c.info }
+
+// Capabilities reports what the target declared. Parts also turns true once a
+// checksum has come with parts.
+func (c *Child) Capabilities() sim.Capabilities {
+	can := c.declared
+	can.Parts = can.Parts || c.gaveParts.Load()
+	return can
+}
+
+func (c *Child) initialize(timeout time.Duration) error {
+	params := fmt.Appendf(nil, `{"protocol":%d}`, protocolVersion)
+	return c.call(call{method: "initialize", params: params, timeout: timeout}, func(r result) (err error) {
+		c.info, c.declared, err = r.greeting()
+		return err
+	})
+}
+
+// Reset implements [sim.Target].
+func (c *Child) Reset(setup sim.Setup) error {
+	var params bytes.Buffer
+	encoder := json.NewEncoder(&params)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(setup); err != nil {
+		return fmt.Errorf("encoding the setup: %w", err)
+	}
+	return c.moveTo(0, call{method: "reset", params: bytes.TrimSpace(params.Bytes())})
+}
+
+// Restore implements [sim.Snapshotter].
+func (c *Child) Restore(step int, snapshot []byte) error {
+	if !c.declared.Snapshots {
+		return c.lacks("snapshots")
+	}
+	params := fmt.Appendf(nil, `{"step":%d,"snapshot":"`, step)
+	params = append(base64.StdEncoding.AppendEncode(params, snapshot), `"}`...)
+	return c.moveTo(step, call{method: "restore", params: params})
+}
+
+func (c *Child) moveTo(step int, move call) error {
+	c.pending = nil
+	if err := c.call(move, nil); err != nil {
+		return err
+	}
+	c.step = step
+	return nil
+}
+
+// Checksum implements [sim.Target].
+func (c *Child) Checksum() (sim.Checksum, error) {
+	checksum, _, err := c.checksum()
+	return checksum, err
+}
+
+// Parts returns the parts that come with the checksum, or nil if none do.
+func (c *Child) Parts() (sim.Parts, error) {
+	_, parts, err := c.checksum()
+	return parts, err
+}
+
+func (c *Child) checksum() (checksum sim.Checksum, parts sim.Parts, err error) {
+	err = c.call(call{method: "checksum"}, func(r result) (err error) {
+		checksum, parts, err = r.checksum()
+		return err
+	})
+	if len(parts) > 0 {
+		c.gaveParts.Store(true)
+	}
+	return checksum, parts, err
+}
+
+// Snapshot implements [sim.Snapshotter].
+func (c *Child) Snapshot() (snapshot []byte, err error) {
+	if !c.declared.Snapshots {
+		return nil, c.lacks("snapshots")
+	}
+	err = c.call(call{method: "snapshot"}, func(r result) (err error) {
+		snapshot, err = r.snapshot()
+		return err
+	})
+	return snapshot, err
+}
+
+// State returns a json.RawMessage that holds the target's exact bytes.
+func (c *Child) State() (state any, err error) {
+	if !c.declared.State {
+		return nil, c.lacks("state")
+	}
+	err = c.call(call{method: "state"}, func(r result) error {
+		if r["state"] == nil {
+			return missing("state")
+		}
+		state = json.RawMessage(r["state"])
+		return nil
+	})
+	return state, err
+}
+
+// Draw implements [sim.Drawer].
+func (c *Child) Draw() (shapes []sim.Shape, err error) {
+	if !c.declared.Draw {
+		return nil, c.lacks("draw")
+	}
+	err = c.call(call{method: "draw"}, func(r result) (err error) {
+		shapes, err = r.shapes()
+		return err
+	})
+	return shapes, err
+}
+
+func (c *Child) lacks(capability string) error {
+	if c.failure != nil {
+		return c.failure
+	}
+	return fmt.Errorf("the target does not have the capability %q", capability)
+}

@@ -1,0 +1,106 @@
+package process
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	keptLogLines    = 20
+	maxLogLineBytes = 4 << 10
+)
+
+// An outputLog passes on what a child prints, and keeps the end of it.
+type outputLog struct {
+	// forwarding makes calls to forward take turns. It is apart from mu so
+	// that a stuck listener cannot hold up the report of a failure.
+	forwarding sync.Mutex
+	forward    func(line string)
+	muted      atomic.Bool
+
+	mu    sync.Mutex // guards the rest
+	ring  [keptLogLines]string
+	count int
+	// headline is the first line of the latest Go crash report, whose stack
+	// traces would push it out of the ring.
+	headline   string
+	headlineAt int
+}
+
+func (l *outputLog) add(text []byte) {
+	if len(text) == 0 {
+		return
+	}
+	line := clip(text, maxLogLineBytes)
+	l.mu.Lock()
+	if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
+		l.headline, l.headlineAt = line, l.count
+	}
+	l.ring[l.count%keptLogLines] = line
+	l.count++
+	l.mu.Unlock()
+
+	if l.forward != nil {
+		l.forwarding.Lock()
+		defer l.forwarding.Unlock()
+		if !l.muted.Load() {
+			l.forward(line)
+		}
+	}
+}
+
+// forgetHeadline is for when the child has answered, and so did not crash.
+func (l *outputLog) forgetHeadline() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.headline = ""
+}
+
+func (l *outputLog) tail() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var lines []string
+	first := max(0, l.count-keptLogLines)
+	if l.headline != "" && l.headlineAt < first {
+		lines = append(lines, l.headline, "…")
+	}
+	for i := first; i < l.count; i++ {
+		lines = append(lines, l.ring[i%keptLogLines])
+	}
+	return lines
+}
+
+// clip cuts text to about limit bytes, between characters.
+func clip[Text ~string | ~[]byte](text Text, limit int) string {
+	if len(text) <= limit {
+		return string(text)
+	}
+	end := limit
+	for end > limit-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return string(text[:end]) + "…"
+}
+
+// printable escapes whatever a terminal would act on, other than a tab.
+func printable(text string) string {
+	var escaped strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&escaped, `\x%02x`, text[0])
+		case r == '\t' || unicode.IsGraphic(r):
+			escaped.WriteRune(r)
+		default:
+			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+		text = text[size:]
+	}
+	return escaped.String()
+}
