@@ -6,9 +6,11 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 
 	xfont "golang.org/x/image/font"
 	"gonum.org/v1/plot/vg"
@@ -131,5 +133,14 @@ func checkText(t tester, root element, layout Layout) {
 			}
 		}
 		boxes[box] = e.Text
+	}
+}
+
+// skipUnderRace is for tests that draw many pixels on one goroutine: the race
+// detector has nothing to find in them, and makes them fifteen times slower.
+func skipUnderRace(t *testing.T) {
+	t.Helper()
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("runs without the race detector")
 	}
 }

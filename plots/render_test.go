@@ -59,6 +59,7 @@ func TestInvalidArgumentsWriteNothing(t *testing.T) {
 }
 
 func TestTheHeightThatAnErrorAsksForWorks(t *testing.T) {
+	skipUnderRace(t)
 	for _, figure := range []Figure{spreading(), sparse(), manyParts(300)} {
 		_, err := Render(io.Discard, figure, Options{Width: 280, Height: 1})
 		var least int

@@ -157,6 +157,7 @@ func crowdedTimeline(steps, stride int) *Timeline {
 }
 
 func TestSamplesRender(t *testing.T) {
+	skipUnderRace(t)
 	type sample struct {
 		figure  Figure
 		options Options

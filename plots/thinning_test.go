@@ -26,6 +26,7 @@ func rowsOf(picture image.Image, layout Layout, x int, colour color.NRGBA) []int
 }
 
 func TestOneDifferingStepIsNeverHidden(t *testing.T) {
+	skipUnderRace(t)
 	simtest.Property(t, func(t *rapid.T) {
 		from := rapid.IntRange(0, 1000).Draw(t, "from")
 		to := from + rapid.OneOf(rapid.IntRange(0, 2000), rapid.IntRange(1e6, 1e7)).Draw(t, "length")
@@ -76,6 +77,7 @@ func TestLoneChecksumsAndFoldedLanesShow(t *testing.T) {
 // Adding a one-step spike to a long series must change the picture at that
 // step, from one end of the chart to the other, and nowhere else.
 func TestSpikesSurviveWhereTheLayoutSays(t *testing.T) {
+	skipUnderRace(t)
 	const last, spike = 200_000, 123_457
 	values := func(usual, peak float64) []Point {
 		points := series(0, last, 1, func(int) float64 { return usual })
@@ -154,6 +156,7 @@ func TestCoincidingSidesBothShowAndGapsStayEmpty(t *testing.T) {
 }
 
 func TestAMillionStepsMakeASmallSVG(t *testing.T) {
+	skipUnderRace(t)
 	figure := crowded(1_000_000, 1)
 	everyStep := figure.Timeline
 	// Spans about two pixels long are the most that a lane can show.
