@@ -112,7 +112,8 @@ func resemblesAnswer(line []byte, id int64) bool {
 // brokenAnswer explains a line that resembles an answer, if it surely is one
 // but is not JSON. That is better said at once than after the timeout.
 func brokenAnswer(line []byte) (reason string, broken bool) {
-	if !bytes.Contains(line, []byte(`"jsonrpc"`)) || bytes.Contains(line, []byte(`"method"`)) {
+	echoedRequest := bytes.Contains(line, []byte(`"method"`)) && bytes.Contains(line, []byte(`"params"`))
+	if echoedRequest || !bytes.Contains(line, []byte(`"jsonrpc"`)) {
 		return "", false
 	}
 	start := lastObjectStart(line)

@@ -27,10 +27,6 @@ var roles = map[string]func(){
 	"game":     func() { must(Serve(&game{})) },
 	"scripted": scripted,
 	"sleep":    sleep,
-	"linger": func() {
-		must(Serve(&simtest.Counter{}))
-		sleep()
-	},
 	"farewell": func() {
 		must(Serve(&simtest.Counter{}))
 		fmt.Print("goodbye")
