@@ -37,7 +37,7 @@ func Decode(data []byte) ([]byte, error) {
 
 // Salvage is [Decode] for a file that may still be growing or was cut off by a
 // crash. It returns all that can be read, and leaves bytes that are not UTF-8
-// for the caller to judge. Appending to data only appends to the result.
+// for the caller to judge.
 func Salvage(data []byte) ([]byte, error) {
 	text, _, err := decode(data, maxUnpacked)
 	return text, err

@@ -75,7 +75,9 @@ func detect(text []byte) (codec, error) {
 			return codec{}, textfile.At(text, offset, fmt.Errorf("%w; so this is %s", err, unknown))
 		}
 	}
-	return codec{}, errors.New(unknown)
+	const shown = 30
+	start, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte{'\n'})
+	return codec{}, fmt.Errorf("%s, but it starts with %.*q", unknown, shown, start)
 }
 
 // isFourJS asks for any two keys that are four.js's own, so that a document

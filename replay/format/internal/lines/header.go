@@ -3,6 +3,8 @@ package lines
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
@@ -18,12 +20,22 @@ func (d *Decoder) addHeader(object []byte) error {
 		return err
 	}
 	d.step = header.FirstStep
-	for _, key := range recordKeys[keyStep+1:] {
-		if hasKey(object, key) {
-			d.headerWarnings = append(d.headerWarnings, fmt.Sprintf("%q is ignored in the header; it belongs on a later line, with its step", key))
+	d.headerWarnings = headerWarnings(object)
+	return nil
+}
+
+// headerWarnings finds what is ignored in a header but would have changed the run.
+func headerWarnings(object []byte) (warnings []string) {
+	for key, value := range rawjson.Members(object) {
+		is := func(name string) bool { return strings.EqualFold(string(key), name) }
+		switch isNull := value[0] == 'n'; {
+		case isNull && is("fixedDeltaTime"): // JavaScript writes NaN as null.
+			warnings = append(warnings, "fixedDeltaTime is null, so it is taken as 1/60 of a second")
+		case !isNull && slices.ContainsFunc(recordKeys[keyStep+1:], is):
+			warnings = append(warnings, fmt.Sprintf("%q is ignored in the header; it belongs on a later line, with its step", key))
 		}
 	}
-	return nil
+	return warnings
 }
 
 func parseHeader(object []byte) (header replay.Header, err error) {

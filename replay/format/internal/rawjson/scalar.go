@@ -125,10 +125,8 @@ func Expected(what string, value []byte) error {
 		return fmt.Errorf("expected %s, not an object", what)
 	case value[0] == '[':
 		return fmt.Errorf("expected %s, not an array", what)
-	case value[0] == '"' && len(value) > longest:
-		return fmt.Errorf("expected %s, not %.*q...", what, longest, Unquote(value)) //nolint:staticcheck // The dots show a cut.
 	case value[0] == '"':
-		return fmt.Errorf("expected %s, not %q", what, Unquote(value))
+		return fmt.Errorf("expected %s, not %.*q", what, longest, Unquote(value))
 	default:
 		return fmt.Errorf("expected %s, not %.*s", what, longest, value)
 	}
