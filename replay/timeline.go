@@ -46,6 +46,23 @@ func (t Timeline) At(step int) (sim.Checksum, bool) {
 	return 0, false
 }
 
+// Through returns the timeline without what comes after a step.
+func (t Timeline) Through(step int) Timeline {
+	n := t.Search(step + 1)
+	t.sums = t.sums[:n]
+	if t.steps != nil {
+		t.steps = t.steps[:n]
+	}
+	if t.parts != nil {
+		parts := make(map[string]Timeline, len(t.parts))
+		for name, part := range t.parts {
+			parts[name] = part.Through(step)
+		}
+		t.parts = parts
+	}
+	return t
+}
+
 // PartNames returns the names of the parts, sorted.
 func (t Timeline) PartNames() []string { return slices.Sorted(maps.Keys(t.parts)) }
 
@@ -114,8 +131,19 @@ func (b *TimelineBuilder) Add(step int, checksum sim.Checksum) error {
 	return nil
 }
 
-// AddParts appends a step's parts, each by the rules of Add.
+// AddParts appends a step's parts, each by the rules of Add. If one is refused,
+// none is added.
 func (b *TimelineBuilder) AddParts(step int, parts sim.Parts) error {
+	for name, checksum := range parts {
+		if part := b.parts[name]; part != nil {
+			if last, _ := part.whole.Entry(part.whole.Len() - 1); step <= last {
+				// For such a step Add only checks.
+				if err := part.Add(step, checksum); err != nil {
+					return argumentError("part %q: %v", name, err)
+				}
+			}
+		}
+	}
 	for name, checksum := range parts {
 		part := b.parts[name]
 		if part == nil {
@@ -125,9 +153,7 @@ func (b *TimelineBuilder) AddParts(step int, parts sim.Parts) error {
 			part = &TimelineBuilder{}
 			b.parts[name] = part
 		}
-		if err := part.Add(step, checksum); err != nil {
-			return argumentError("part %q: %v", name, err)
-		}
+		_ = part.Add(step, checksum) // Checked above.
 	}
 	return nil
 }

@@ -19,20 +19,26 @@ type Comparison struct {
 	LastMatch int
 }
 
+// Add counts one more step, for comparing timelines while they grow. Start from
+// a Comparison whose LastMatch is -1, and stop once it has Diverged.
+func (c *Comparison) Add(step int, same bool) {
+	if c.Count == 0 {
+		c.From = step
+	}
+	c.Count, c.To, c.Diverged = c.Count+1, step, !same
+	if same {
+		c.LastMatch = step
+	}
+}
+
 // Timelines compares the steps that both timelines have, in order, up to the
 // first that differs. It cannot search by halves: a divergence may heal.
 func Timelines(a, b replay.Timeline) Comparison {
 	result := Comparison{LastMatch: -1}
 	for step, same := range Steps(a, b, 0) {
-		if result.Count == 0 {
-			result.From = step
-		}
-		result.Count, result.To = result.Count+1, step
-		if !same {
-			result.Diverged = true
+		if result.Add(step, same); result.Diverged {
 			break
 		}
-		result.LastMatch = step
 	}
 	return result
 }

@@ -26,6 +26,9 @@ import (
 // Field, a key or a path to one; and Err, the cause. Any but Err may be zero.
 type Error = textfile.Error
 
+// ErrUnknown is wrapped by the error for a file that no format recognises.
+var ErrUnknown = errors.New("not a recording in any known format")
+
 // A decodeFunc turns a file's text into a recording and its warnings.
 type decodeFunc func(text []byte) (*replay.Recording, []string, error)
 
@@ -69,15 +72,15 @@ func detect(text []byte) (codec, error) {
 		}
 		tried = append(tried, fmt.Sprintf("%s (%s)", c.name, c.looksLike))
 	}
-	unknown := "not a recording in any known format; tried " + strings.Join(tried, " and ")
+	unknown := fmt.Errorf("%w; tried %s", ErrUnknown, strings.Join(tried, " and "))
 	if bytes.TrimSpace(text)[0] == '{' {
 		if _, offset, err := new(rawjson.Scanner).Value(text); err != nil {
-			return codec{}, textfile.At(text, offset, fmt.Errorf("%w; so this is %s", err, unknown))
+			return codec{}, textfile.At(text, offset, fmt.Errorf("%w; so this is %w", err, unknown))
 		}
 	}
 	const shown = 30
 	start, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte{'\n'})
-	return codec{}, fmt.Errorf("%s, but it starts with %.*q", unknown, shown, start)
+	return codec{}, fmt.Errorf("%w, but it starts with %.*q", unknown, shown, start)
 }
 
 // isFourJS asks for any two keys that are four.js's own, so that a document
