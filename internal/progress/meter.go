@@ -1,0 +1,57 @@
+package progress
+
+import (
+	"fmt"
+	"sync"
+	"time"
+)
+
+const (
+	// quietPeriod keeps quick work from flashing a progress bar.
+	quietPeriod = 250 * time.Millisecond
+	// showEvery is about as fast as anyone reads.
+	showEvery = 100 * time.Millisecond
+)
+
+// A Meter turns a flood of updates into a few readable ones.
+type Meter struct {
+	show func(message string, fraction float64)
+
+	mu       sync.Mutex // guards the fields below, and is held during show
+	stopped  bool
+	nextShow time.Time
+	first    Update // of the present activity
+	firstAt  time.Time
+}
+
+// NewMeter returns a meter that calls show, never concurrently.
+func NewMeter(show func(message string, fraction float64)) *Meter {
+	return &Meter{show: show, nextShow: time.Now().Add(quietPeriod)}
+}
+
+// Update is the function to pass to [With].
+func (m *Meter) Update(update Update) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := time.Now()
+	if update.Activity != m.first.Activity || update.Total != m.first.Total {
+		m.first, m.firstAt = update, now
+	}
+	if m.stopped || now.Before(m.nextShow) || update.Total <= 0 {
+		return
+	}
+	m.nextShow = now.Add(showEvery)
+	message := fmt.Sprintf("%s %d of %d", update.Activity, update.Done, update.Total)
+	if elapsed, done := now.Sub(m.firstAt), update.Done-m.first.Done; elapsed > time.Second && done > 0 {
+		left := time.Duration(float64(elapsed) * float64(update.Total-update.Done) / float64(done))
+		message += fmt.Sprintf(", about %s left", max(left.Round(time.Second), time.Second))
+	}
+	m.show(message, min(max(float64(update.Done)/float64(update.Total), 0), 1))
+}
+
+// Stop returns once show will not be called again.
+func (m *Meter) Stop() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.stopped = true
+}

@@ -1,0 +1,53 @@
+package targets
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// buildOutputLimit keeps the start of a build's output, where compilers put the first error.
+const buildOutputLimit = 64 << 10
+
+// A BuildError is a build command that failed.
+type BuildError struct {
+	Target string
+	Cause  error
+	Output string
+}
+
+func (e *BuildError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("building %s failed: %v\n%s", e.Target, e.Cause, e.Output))
+}
+
+// RunBuild runs the spec's build command, if it has one, where the target runs.
+func (s Spec) RunBuild(ctx context.Context) error {
+	if len(s.Build) == 0 {
+		return nil
+	}
+	var output headWriter
+	command := exec.CommandContext(ctx, s.Build[0], s.Build[1:]...)
+	command.Dir, command.Env = s.Dir, append(os.Environ(), s.environment()...)
+	command.Stdout, command.Stderr = &output, &output
+	// A build server that stays behind may hold the pipes open.
+	command.WaitDelay = time.Second
+	cancelWithChildren(command)
+	err := command.Run()
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err == nil || command.ProcessState != nil && command.ProcessState.Success():
+		return nil
+	}
+	return &BuildError{Target: s.Label(), Cause: err, Output: string(output)}
+}
+
+type headWriter []byte
+
+func (w *headWriter) Write(data []byte) (int, error) {
+	*w = append(*w, data[:min(len(data), buildOutputLimit-len(*w))]...)
+	return len(data), nil
+}

@@ -1,0 +1,151 @@
+package targets
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/tailscale/hujson"
+
+	"github.com/replayd/replayd/internal/textfile"
+)
+
+// ConfigName is the file that names a project's targets.
+const ConfigName = "replayd.json"
+
+// A Config is one replayd.json.
+type Config struct {
+	// Path is absolute.
+	Path    string
+	entries []entry
+	digest  [sha256.Size]byte
+}
+
+// An entry is one target as the file has it. docs/replayd.schema.json describes it.
+type entry struct {
+	Name         string            `json:"name"`
+	Command      []string          `json:"command"`
+	Files        []string          `json:"files"`
+	Cwd          string            `json:"cwd"`
+	Env          map[string]string `json:"env"`
+	MaxProcesses int               `json:"maxProcesses"`
+	Watch        []string          `json:"watch"`
+	Build        []string          `json:"build"`
+}
+
+// LoadConfig reads a replayd.json. Comments and trailing commas are allowed.
+func LoadConfig(path string) (*Config, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	raw, err := os.ReadFile(absolute)
+	if err != nil {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return nil, &textfile.Error{Path: path, Err: err}
+	}
+	entries, problem := parseConfig(raw)
+	if problem != nil {
+		problem.Path = path
+		return nil, problem
+	}
+	return &Config{Path: absolute, entries: entries, digest: sha256.Sum256(raw)}, nil
+}
+
+var hujsonPosition = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*)$`)
+
+func parseConfig(raw []byte) ([]entry, *textfile.Error) {
+	text, err := textfile.Decode(raw)
+	if err != nil {
+		return nil, &textfile.Error{Err: err}
+	}
+	// The newline ends a comment on the last line, which hujson insists on.
+	tree, err := hujson.Parse(append(bytes.Clone(text), '\n'))
+	if err != nil {
+		problem := &textfile.Error{Err: err}
+		if match := hujsonPosition.FindStringSubmatch(err.Error()); match != nil {
+			problem.Line, _ = strconv.Atoi(match[1])
+			problem.Column, _ = strconv.Atoi(match[2])
+			problem.Err = errors.New("not valid JSON: " + match[3])
+		}
+		return nil, problem
+	}
+	tree.Standardize() // keeps every offset
+	var file struct {
+		Targets []json.RawMessage `json:"targets"`
+	}
+	if err := json.Unmarshal(tree.Pack(), &file); err != nil || file.Targets == nil {
+		return nil, &textfile.Error{Line: 1, Field: "targets", Err: errors.New(`must be a list, as in {"targets":[{"name":"mygame","command":["node","target.mjs"]}]}`)}
+	}
+	entries := make([]entry, len(file.Targets))
+	for i, item := range file.Targets {
+		if key, err := entries[i].parse(item, entries[:i]); err != nil {
+			problem := &textfile.Error{Field: fmt.Sprintf("targets[%d]", i), Err: err}
+			at := tree.Find(fmt.Sprintf("/targets/%d", i))
+			if key != "" {
+				problem.Field += "." + key
+				if value := tree.Find(fmt.Sprintf("/targets/%d/%s", i, key)); value != nil {
+					at = value
+				}
+			}
+			if at != nil {
+				problem.Line, problem.Column = textfile.Position(text, at.StartOffset)
+			}
+			return nil, problem
+		}
+	}
+	return entries, nil
+}
+
+// parse fills the entry, or returns the key at fault and why.
+func (e *entry) parse(item json.RawMessage, earlier []entry) (key string, err error) {
+	if err := json.Unmarshal(item, e); err != nil {
+		if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return typeErr.Field, fmt.Errorf("expected %s, found %s", describeType(typeErr.Type), typeErr.Value)
+		}
+		return "", err
+	}
+	switch {
+	case len(e.Command) == 0 || e.Command[0] == "":
+		return "command", errors.New(`must list the program and its arguments, as in ["node","target.mjs"]`)
+	case e.MaxProcesses < 0:
+		return "maxProcesses", errors.New("must be 1 or more, or 0 for no limit")
+	case e.Name != "" && len(e.Files) == 0 && slices.ContainsFunc(earlier, func(other entry) bool { return other.Name == e.Name && len(other.Files) == 0 }):
+		return "name", fmt.Errorf("%q stands twice; give one of them \"files\" to tell them apart", e.Name)
+	}
+	for key, patterns := range map[string][]string{"files": e.Files, "watch": e.Watch} {
+		for _, pattern := range patterns {
+			if !doublestar.ValidatePattern(pattern) {
+				return key, fmt.Errorf("%q is not a valid pattern", pattern)
+			}
+		}
+	}
+	return "", nil
+}
+
+func describeType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Slice:
+		return `a list of strings, as in ["a","b"]`
+	case reflect.String:
+		return "a string"
+	case reflect.Int:
+		return "a whole number"
+	case reflect.Bool:
+		return "true or false"
+	default:
+		return "an object"
+	}
+}

@@ -1,0 +1,138 @@
+package targets
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/replayd/replayd/sim"
+)
+
+// cancelGrace lets an ordinary batch finish, so that cancelling does not
+// usually cost a process, while a hung call still ends at once to the eye.
+const cancelGrace = 150 * time.Millisecond
+
+// A Lease is the sole use of one copy of a target.
+type Lease struct {
+	target  sim.Target
+	limiter *Limiter
+	closing sync.Once
+	closed  bool // guarded by limiter.mu
+}
+
+// Do makes calls to the target. A panic becomes an error, and a child process
+// that is still busy soon after ctx ends is killed.
+func (l *Lease) Do(ctx context.Context, calls func(sim.Target) error) (err error) {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	finished := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		select {
+		case <-finished:
+		case <-time.After(cancelGrace):
+			l.Close()
+		}
+	})
+	defer func() {
+		close(finished)
+		stop()
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the target panicked: %v", cause)
+		}
+		if err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+	}()
+	return calls(l.target)
+}
+
+// Park says that the copy is idle, and may be closed to make room for another.
+func (l *Lease) Park() {
+	l.limiter.mu.Lock()
+	defer l.limiter.mu.Unlock()
+	if !l.closed && !slices.Contains(l.limiter.parked, l) {
+		l.limiter.parked = append(l.limiter.parked, l)
+		l.limiter.wake()
+	}
+}
+
+// Resume takes a parked copy back, and reports whether it is still there.
+func (l *Lease) Resume() bool {
+	l.limiter.mu.Lock()
+	defer l.limiter.mu.Unlock()
+	l.limiter.unpark(l)
+	return !l.closed
+}
+
+// Close ends the copy, and returns once it is gone.
+func (l *Lease) Close() {
+	l.closing.Do(func() {
+		l.limiter.mu.Lock()
+		l.closed = true
+		l.limiter.unpark(l)
+		l.limiter.mu.Unlock()
+		if closer, ok := l.target.(io.Closer); ok {
+			_ = closer.Close() // Its answers are in; how it exits changes none of them.
+		}
+		l.limiter.leave()
+	})
+}
+
+// A Limiter bounds how many copies of a target run at once.
+type Limiter struct {
+	limit int
+
+	mu      sync.Mutex // guards the fields below
+	running int
+	parked  []*Lease // oldest first
+	changed chan struct{}
+}
+
+// NewLimiter allows limit copies, or any number for 0.
+func NewLimiter(limit int) *Limiter { return &Limiter{limit: limit, changed: make(chan struct{})} }
+
+func (l *Limiter) admit(ctx context.Context) error {
+	for {
+		l.mu.Lock()
+		if l.limit == 0 || l.running < l.limit {
+			l.running++
+			l.mu.Unlock()
+			return nil
+		}
+		if len(l.parked) > 0 {
+			evicted := l.parked[0]
+			evicted.closed = true
+			l.unpark(evicted)
+			l.mu.Unlock()
+			evicted.Close()
+			continue
+		}
+		changed := l.changed
+		l.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (l *Limiter) leave() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.running--
+	l.wake()
+}
+
+func (l *Limiter) unpark(lease *Lease) {
+	l.parked = slices.DeleteFunc(l.parked, func(other *Lease) bool { return other == lease })
+}
+
+func (l *Limiter) wake() {
+	close(l.changed)
+	l.changed = make(chan struct{})
+}

@@ -1,0 +1,66 @@
+package targets
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Match picks the target for a recording: by its target's name, else by the
+// patterns in "files". Among several of one name, "files" decides. A recording
+// that names no target gets the only one there is.
+func (c *Config) Match(targetName, recordingPath string) (Spec, bool) {
+	named := func(e entry) bool { return targetName != "" && e.Name == targetName }
+	listed := func(e entry) bool { return c.lists(e, recordingPath) }
+	for _, fits := range []func(entry) bool{
+		func(e entry) bool { return named(e) && listed(e) },
+		func(e entry) bool { return named(e) && len(e.Files) == 0 },
+		named,
+		listed,
+		func(e entry) bool { return targetName == "" && len(c.entries) == 1 && len(e.Files) == 0 },
+	} {
+		if i := slices.IndexFunc(c.entries, fits); i >= 0 {
+			return c.spec(c.entries[i]), true
+		}
+	}
+	return Spec{}, false
+}
+
+// Specs returns every target in the file.
+func (c *Config) Specs() []Spec {
+	specs := make([]Spec, len(c.entries))
+	for i, e := range c.entries {
+		specs[i] = c.spec(e)
+	}
+	return specs
+}
+
+// lists matches patterns from the file's folder. One with no slash matches at
+// any depth, as in .gitignore.
+func (c *Config) lists(e entry, recordingPath string) bool {
+	absolute, err := filepath.Abs(recordingPath)
+	if err != nil {
+		return false
+	}
+	relative, err := filepath.Rel(filepath.Dir(c.Path), absolute)
+	if err != nil {
+		relative = absolute
+	}
+	return slices.ContainsFunc(e.Files, func(pattern string) bool {
+		if !strings.Contains(pattern, "/") {
+			return doublestar.MatchUnvalidated(pattern, filepath.Base(absolute))
+		}
+		return doublestar.MatchUnvalidated(path.Clean(pattern), filepath.ToSlash(relative))
+	})
+}
+
+func (c *Config) spec(e entry) Spec {
+	dir := e.Cwd
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(filepath.Dir(c.Path), dir)
+	}
+	return Spec{Name: e.Name, Command: e.Command, Dir: dir, Env: e.Env, MaxProcesses: e.MaxProcesses, Watch: e.Watch, Build: e.Build, Config: c.Path}
+}

@@ -1,0 +1,161 @@
+// Package targets finds the command for a recording in replayd.json, decides
+// whether it may be run, and starts fresh targets from it. It knows nothing of
+// recordings beyond their file name and their target's name.
+package targets
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/replayd/replayd/sim"
+	"github.com/replayd/replayd/sim/process"
+)
+
+// DefaultTimeout bounds one call to a target.
+const DefaultTimeout = 10 * time.Second
+
+// A Source makes fresh copies of one target.
+type Source struct {
+	// Label names the target to the user.
+	Label        string
+	Info         sim.Info
+	Capabilities sim.Capabilities
+	// Timeout bounds one call.
+	Timeout time.Duration
+
+	start   starter
+	limiter *Limiter
+	log     func(Role, string)
+	// programFiles had the given fingerprint when the source was opened.
+	programFiles []string
+	fingerprint  string
+	outdated     atomic.Bool
+
+	mu    sync.Mutex
+	spare *Lease // started to learn Info, and not used since
+}
+
+type starter func(ctx context.Context, log func(line string)) (sim.Target, error)
+
+// A Role is what a copy of a target is for. Every copy prints the same lines,
+// so a log tells them apart.
+type Role string
+
+// The roles.
+const (
+	RoleRun      Role = "run"      // the straight run
+	RolePlayhead Role = "playhead" // follows the user's moves
+	RoleHelper   Role = "helper"   // takes keyframes or fetches states
+)
+
+// Options apply to every copy of a target.
+type Options struct {
+	Timeout time.Duration
+	// Limiter may be shared by several sources. Nil is no limit.
+	Limiter *Limiter
+	// Log gets what the target prints.
+	Log func(role Role, line string)
+}
+
+// Open starts a command once, to learn what it is.
+func Open(ctx context.Context, spec Spec, options Options) (*Source, error) {
+	if options.Timeout == 0 {
+		options.Timeout = DefaultTimeout
+	}
+	files := spec.ProgramFiles()
+	s := &Source{Label: spec.Label(), programFiles: files, fingerprint: fingerprint(files)}
+	s.start = func(ctx context.Context, log func(string)) (sim.Target, error) {
+		return process.Start(ctx, process.Command{Args: spec.arguments(), Dir: spec.Dir, Env: spec.environment(), Timeout: options.Timeout, Log: log})
+	}
+	return s.open(ctx, options)
+}
+
+// InProcess returns a source of Go values.
+func InProcess(ctx context.Context, label string, create func() sim.Target, options Options) (*Source, error) {
+	s := &Source{Label: label, start: func(context.Context, func(string)) (sim.Target, error) { return create(), nil }}
+	return s.open(ctx, options)
+}
+
+func (s *Source) open(ctx context.Context, options Options) (*Source, error) {
+	s.Timeout, s.limiter, s.log = options.Timeout, options.Limiter, options.Log
+	if s.limiter == nil {
+		s.limiter = NewLimiter(0)
+	}
+	lease, err := s.launch(ctx, RoleRun)
+	if err != nil {
+		return nil, err
+	}
+	s.Info, s.Capabilities = lease.target.Info(), sim.CapabilitiesOf(lease.target)
+	s.spare = lease
+	lease.Park()
+	return s, nil
+}
+
+// ProgramChanged reports whether the files that the command visibly runs have
+// changed since the source was opened.
+func (s *Source) ProgramChanged() bool { return fingerprint(s.programFiles) != s.fingerprint }
+
+// MarkOutdated records that the target's code has changed in some other file.
+func (s *Source) MarkOutdated() { s.outdated.Store(true) }
+
+// Outdated reports whether a new copy may be another program than the first was.
+func (s *Source) Outdated() bool { return s.outdated.Load() || s.ProgramChanged() }
+
+// Limit returns how many copies may run at once, or 0 for any number.
+func (s *Source) Limit() int { return s.limiter.limit }
+
+// Acquire returns a copy that has never been used. At the limit it takes the
+// place of a parked one, or waits.
+func (s *Source) Acquire(ctx context.Context, role Role) (*Lease, error) {
+	if role == RoleRun {
+		if spare := s.takeSpare(); spare != nil && spare.Resume() {
+			return spare, nil
+		}
+	}
+	lease, err := s.launch(ctx, role)
+	if err != nil {
+		return nil, err
+	}
+	if info := lease.target.Info(); info != s.Info {
+		lease.Close()
+		return nil, fmt.Errorf("%s was %s version %q, and is now %s version %q: open the recording again", s.Label, s.Info.Name, s.Info.Version, info.Name, info.Version)
+	}
+	return lease, nil
+}
+
+func (s *Source) launch(ctx context.Context, role Role) (*Lease, error) {
+	if err := s.limiter.admit(ctx); err != nil {
+		return nil, err
+	}
+	target, err := s.start(ctx, func(line string) {
+		if s.log != nil {
+			s.log(role, line)
+		}
+	})
+	if err != nil {
+		s.limiter.leave()
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return nil, err
+	}
+	return &Lease{target: target, limiter: s.limiter}, nil
+}
+
+func (s *Source) takeSpare() *Lease {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	spare := s.spare
+	s.spare = nil
+	return spare
+}
+
+// Close ends the copy that nobody has acquired. Leases are closed by their holders.
+func (s *Source) Close() {
+	if spare := s.takeSpare(); spare != nil {
+		spare.Close()
+	}
+}
