@@ -1,0 +1,195 @@
+package runs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/replayd/replayd/internal/statejson"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/sim"
+)
+
+// A Query asks for a step of the run, and says what to bring back.
+type Query struct {
+	Step int
+	// Approximate accepts the nearest keyframe's answer without waiting for
+	// the straight run.
+	Approximate        bool
+	State, Draw, Parts bool
+}
+
+// A View is what the target showed at a step. What it cannot show is nil.
+type View struct {
+	Checksum sim.Checksum
+	// Checked is true if every step on the way here matched the straight run.
+	Checked bool
+	State   json.RawMessage
+	Shapes  []sim.Shape
+	Parts   sim.Parts
+}
+
+// A Cursor moves one copy of the target about the run. It is not safe for
+// concurrent use.
+type Cursor struct {
+	run *Run
+	in  *instance
+	// origin is where in set out from, and checked whether it has been seen
+	// to match the straight run ever since.
+	origin  origin
+	checked bool
+	// observed is set once anything but checksums has been asked of in since
+	// it set out, so that a mismatch may be our own doing.
+	observed bool
+	// trail is nil for a cursor that only samples.
+	trail *trail
+}
+
+// Playhead returns a cursor for a person to move, which keeps the states just
+// passed. Release it.
+func (r *Run) Playhead() *Cursor { return &Cursor{run: r, trail: newTrail()} }
+
+// Cursor returns a cursor for one piece of work, with a running target if one
+// is idle. Release it.
+func (r *Run) Cursor() *Cursor {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if n := len(r.idle); n > 0 {
+		cursor := r.idle[n-1]
+		r.idle = r.idle[:n-1]
+		return cursor
+	}
+	return &Cursor{run: r}
+}
+
+// Release ends the use of a cursor.
+func (c *Cursor) Release() {
+	const maxIdle = 2
+	r := c.run
+	r.mu.Lock()
+	keep := c.in != nil && c.trail == nil && r.ctx.Err() == nil && len(r.idle) < maxIdle
+	if keep {
+		r.idle = append(r.idle, c)
+	}
+	r.mu.Unlock()
+	if !keep {
+		c.drop()
+	}
+}
+
+// Look goes to a step of the recording. Unless the query is approximate, the
+// view is of the straight run's state, or there is an error.
+func (c *Cursor) Look(ctx context.Context, query Query) (View, error) {
+	can := c.run.source.Capabilities
+	query.State, query.Draw = query.State && can.State, query.Draw && can.Draw
+	if view, ok := c.trail.get(query); ok {
+		return view, nil
+	}
+	c.resume()
+	defer c.park()
+	if err := c.reach(ctx, query); err != nil {
+		return View{}, err
+	}
+	return c.observe(ctx, query)
+}
+
+// LookFrom restores one of the recording's keyframes and runs on to a step,
+// wherever that leads. Nothing is checked: the keyframe may be of another run.
+func (c *Cursor) LookFrom(ctx context.Context, keyframe int, query Query) (View, error) {
+	can := c.run.source.Capabilities
+	if !can.Snapshots {
+		return View{}, errors.New("the target cannot restore snapshots")
+	}
+	query.State, query.Draw = query.State && can.State, query.Draw && can.Draw
+	c.resume()
+	defer c.park()
+	from, recording := origin{fromRecordedKeyframe, keyframe}, c.run.current()
+	var err error
+	if c.in == nil || c.origin != from || c.in.step >= query.Step {
+		err = c.restore(ctx, candidate{origin: from})
+	}
+	c.checked = false
+	for err == nil && c.in.step < query.Step {
+		_, err = c.in.runTo(ctx, recording, c.in.batchEnd(query.Step), false)
+	}
+	if err != nil {
+		c.drop()
+		return View{}, err
+	}
+	return c.observe(ctx, query)
+}
+
+// observe asks for the state before the drawing, which is the likelier to disturb it.
+func (c *Cursor) observe(ctx context.Context, query Query) (view View, err error) {
+	view = View{Checksum: c.in.checksum, Checked: c.checked}
+	if query.Parts {
+		view.Parts, err = c.in.parts(ctx)
+	}
+	if err == nil && (query.State || query.Draw) {
+		c.observed = true
+		err = c.in.lease.Do(ctx, func(target sim.Target) error { return view.fill(target, query) })
+	}
+	if err != nil {
+		c.drop()
+		return View{}, fmt.Errorf("%s could not show step %d: %w", c.run.source.Label, query.Step, err)
+	}
+	c.trail.put(query.Step, view)
+	return view, nil
+}
+
+func (v *View) fill(target sim.Target, query Query) error {
+	if query.State {
+		state, err := target.(sim.StateReporter).State()
+		if err != nil {
+			return err
+		}
+		if v.State, err = statejson.Marshal(state); err != nil {
+			return err
+		}
+	}
+	if query.Draw {
+		shapes, err := target.(sim.Drawer).Draw()
+		if err != nil {
+			return err
+		}
+		v.Shapes = cloneShapes(statejson.Drawable(shapes))
+	}
+	return nil
+}
+
+// cloneShapes lets an in-process target reuse its buffers.
+func cloneShapes(shapes []sim.Shape) []sim.Shape {
+	clones := make([]sim.Shape, len(shapes))
+	for i, shape := range shapes {
+		shape.Points = append([]float64(nil), shape.Points...)
+		clones[i] = shape
+	}
+	return clones
+}
+
+func (c *Cursor) role() targets.Role {
+	if c.trail != nil {
+		return targets.RolePlayhead
+	}
+	return targets.RoleHelper
+}
+
+func (c *Cursor) resume() {
+	if c.in != nil && !c.in.lease.Resume() {
+		c.drop()
+	}
+}
+
+func (c *Cursor) park() {
+	if c.in != nil {
+		c.in.lease.Park()
+	}
+}
+
+func (c *Cursor) drop() {
+	if c.in != nil {
+		c.in.lease.Close()
+		c.in = nil
+	}
+}

@@ -1,0 +1,61 @@
+package runs
+
+import (
+	"context"
+	"time"
+
+	"github.com/replayd/replayd/sim"
+)
+
+// Extras are what a walk keeps on its way to make later seeks quick: keyframes,
+// or for a target that has none, the views just before the goal.
+
+func (c *Cursor) keepsTrail() bool {
+	can := c.run.source.Capabilities
+	return c.trail != nil && !c.trail.stopped && c.run.options.Interactive && !can.Snapshots && (can.State || can.Draw)
+}
+
+func (c *Cursor) takesExtras() bool { return c.run.takesKeyframes() || c.keepsTrail() }
+
+// nextExtra returns the next step at which there is something to keep, and how to keep it.
+func (c *Cursor) nextExtra(goal Query) (int, func(context.Context) error) {
+	if c.keepsTrail() {
+		return max(c.in.step+1, goal.Step-c.trail.length()), c.extendTrail
+	}
+	// A snapshot of a restored run would inherit that restore's faults.
+	if step, wanted := c.run.keyframes.nextWanted(c.in.step); wanted && c.run.takesKeyframes() && c.origin.kind == fromStart {
+		return step, c.takeKeyframe
+	}
+	return goal.Step, func(context.Context) error { return nil }
+}
+
+func (c *Cursor) takeKeyframe(ctx context.Context) error {
+	c.observed = true
+	var snapshot []byte
+	err := c.in.lease.Do(ctx, func(target sim.Target) (err error) {
+		snapshot, err = target.(sim.Snapshotter).Snapshot()
+		return err
+	})
+	if err == nil {
+		c.run.keyframes.add(c.in.step, snapshot)
+		err = c.confirmUndisturbed(ctx)
+	}
+	if err != nil {
+		c.drop()
+		if ctx.Err() == nil {
+			c.run.keyframes.stop()
+		}
+	}
+	return err
+}
+
+func (c *Cursor) extendTrail(ctx context.Context) error {
+	can, began := c.run.source.Capabilities, time.Now()
+	_, err := c.observe(ctx, Query{Step: c.in.step, State: can.State, Draw: can.Draw})
+	if err == nil {
+		c.trail.cost = time.Since(began)
+		err = c.confirmUndisturbed(ctx)
+	}
+	c.trail.stopped = err != nil && ctx.Err() == nil
+	return err
+}

@@ -1,0 +1,229 @@
+// Package runs owns the straight run of one recording on one target: a fresh
+// target, from the first step to the last, asked for nothing but checksums. That
+// run is the truth. Everything else here is a shortcut to one of its states,
+// checked against it or labelled as not checked. It never compares two recordings.
+package runs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/replayd/replayd/internal/progress"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/sim"
+)
+
+// ErrClosed is what waiting on a closed run gives.
+var ErrClosed = errors.New("the run was closed")
+
+// A NondeterministicError means that a fresh run left the straight run.
+type NondeterministicError struct {
+	Target string
+	Step   int
+}
+
+func (e *NondeterministicError) Error() string {
+	return fmt.Sprintf("%s is not deterministic: two fresh runs of the same recording differ at step %d", e.Target, e.Step)
+}
+
+// Options say what a run is for.
+type Options struct {
+	// Parts adds the checksums of parts to the timeline.
+	Parts bool
+	// Interactive spends time and memory to make later seeks quick.
+	Interactive bool
+}
+
+// A Run is safe for concurrent use.
+type Run struct {
+	source    *targets.Source
+	options   Options
+	keyframes *keyframes
+
+	ctx    context.Context // ends on Close
+	cancel context.CancelCauseFunc
+
+	mu        sync.Mutex // guards the fields below
+	recording *replay.Recording
+	begun     bool
+	timeline  replay.TimelineBuilder
+	reached   int   // the last step in timeline
+	failure   error // why the straight run stopped early
+	unstable  *NondeterministicError
+	changed   chan struct{}
+	idle      []*Cursor
+	workers   sync.WaitGroup
+}
+
+// New prepares a run, which begins when it is first needed.
+func New(recording *replay.Recording, source *targets.Source, options Options) *Run {
+	r := &Run{
+		source: source, options: options, keyframes: newKeyframes(recording.FirstStep()),
+		recording: recording, reached: recording.FirstStep() - 1, changed: make(chan struct{}),
+	}
+	r.ctx, r.cancel = context.WithCancelCause(context.Background())
+	return r
+}
+
+// Source returns the target that the run is on.
+func (r *Run) Source() *targets.Source { return r.source }
+
+// Begin starts the straight run in the background, if it has not begun.
+func (r *Run) Begin() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.begun || r.ctx.Err() != nil {
+		return
+	}
+	r.begun = true
+	r.workers.Go(r.runStraight)
+	// Under a tight limit the copies are better spent on the user's own seeks,
+	// which leave keyframes too.
+	if limit := r.source.Limit(); r.takesKeyframes() && (limit == 0 || limit > 2) {
+		r.workers.Go(r.gatherKeyframes)
+	}
+}
+
+// Extend moves the run on to a later revision of a recording that only grows.
+func (r *Run) Extend(grown *replay.Recording) {
+	r.update(func() {
+		if grown.LastStep() >= r.recording.LastStep() {
+			r.recording = grown
+		}
+	})
+}
+
+// Usable is false once the target has failed on the straight run.
+func (r *Run) Usable() bool {
+	_, failure := r.Timeline()
+	return failure == nil
+}
+
+// Close ends the run's processes, except those of cursors that are in use.
+func (r *Run) Close() {
+	r.mu.Lock()
+	r.cancel(ErrClosed)
+	idle := r.idle
+	r.idle = nil
+	r.mu.Unlock()
+	for _, cursor := range idle {
+		cursor.drop()
+	}
+	r.workers.Wait()
+}
+
+// Timeline returns the checksums so far, and why there will be no more, if the
+// target has failed.
+func (r *Run) Timeline() (replay.Timeline, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.timeline.Timeline(), r.failure
+}
+
+// Await returns the timeline once it has a step, which must be in the
+// recording. With an error, it returns as much as there is.
+func (r *Run) Await(ctx context.Context, step int) (replay.Timeline, error) {
+	r.Begin()
+	for {
+		r.mu.Lock()
+		timeline, reached, failure, changed, first := r.timeline.Timeline(), r.reached, r.failure, r.changed, r.recording.FirstStep()
+		r.mu.Unlock()
+		switch {
+		case reached >= step:
+			return timeline, nil
+		case failure != nil:
+			return timeline, failure
+		}
+		progress.Report(ctx, "running step", max(reached, first), step)
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return timeline, context.Cause(ctx)
+		case <-r.ctx.Done():
+			return timeline, ErrClosed
+		}
+	}
+}
+
+// SlowToSeek reports whether turning to another run of the target and back
+// means starting again from the first step.
+func (r *Run) SlowToSeek() bool { return r.source.Limit() == 1 && !r.source.Capabilities.Snapshots }
+
+func (r *Run) takesKeyframes() bool { return r.options.Interactive && r.source.Capabilities.Snapshots }
+
+func (r *Run) current() *replay.Recording {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.recording
+}
+
+// awaitGrowth returns the recording once it goes past a step, or nil if the run is closed first.
+func (r *Run) awaitGrowth(step int) *replay.Recording {
+	for {
+		r.mu.Lock()
+		recording, changed := r.recording, r.changed
+		r.mu.Unlock()
+		if recording.LastStep() > step {
+			return recording
+		}
+		select {
+		case <-changed:
+		case <-r.ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (r *Run) update(change func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change()
+	close(r.changed)
+	r.changed = make(chan struct{})
+}
+
+// markUnstable records that a fresh run left the straight run at a step.
+func (r *Run) markUnstable(step int) error {
+	if r.source.Outdated() {
+		return fmt.Errorf("%s has changed since this run began, so step %d of the old run cannot be had again", r.source.Label, step)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.unstable == nil || step < r.unstable.Step {
+		r.unstable = &NondeterministicError{r.source.Label, step}
+	}
+	return r.unstable
+}
+
+// unreachable says why no seek can land on the straight run's state at a step.
+func (r *Run) unreachable(step int) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.ctx.Err() != nil:
+		return ErrClosed
+	case r.failure != nil && step > r.reached:
+		return r.failure
+	case r.unstable != nil && step >= r.unstable.Step:
+		return r.unstable
+	}
+	return nil
+}
+
+// firstMismatch checks the checksums of steps from, from+1 and so on against a
+// timeline, as far as it goes.
+func firstMismatch(timeline replay.Timeline, from int, checksums []sim.Checksum) (step int, found bool) {
+	for i, got := range checksums {
+		want, known := timeline.At(from + i)
+		if !known {
+			break
+		}
+		if got != want {
+			return from + i, true
+		}
+	}
+	return 0, false
+}
