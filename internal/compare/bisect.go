@@ -1,0 +1,150 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/replayd/replayd/replay/diverge"
+)
+
+// Bisect finds the first step at which any two sides differ. It fails if a
+// target does before there is a verdict.
+func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error) {
+	s, err := newSession(sides, options)
+	if err != nil {
+		return Verdict{}, err
+	}
+	defer s.close()
+	p, err := s.locate(ctx)
+	if err != nil {
+		return Verdict{}, err
+	}
+	v := s.verdict(p)
+	v.Notes = append(v.Notes, cheapCauses(p, &v)...)
+	v.Notes = slices.Concat(v.Notes, s.notes, p.notes, coverage(p), s.filterNotes(p))
+	if p.Diverged {
+		v.Notes = append(v.Notes, s.oddOnesOut(ctx, p)...)
+		v.Notes = append(v.Notes, closerToRecording(ctx, p)...)
+		err = s.explain(ctx, p, &v)
+	} else {
+		err = s.auditStates(ctx, p, &v)
+	}
+	for _, viewer := range s.viewers {
+		if viewer.problem != nil && !slices.Contains(v.Notes, sentence(viewer.problem.Error())) {
+			v.Notes = append(v.Notes, sentence(viewer.problem.Error()))
+		}
+	}
+	return v, err
+}
+
+func (s *session) verdict(p *pair) Verdict {
+	v := Verdict{
+		Outcome: p.outcome(), Compared: Compared{p.From, p.To, p.Count}, Pair: p.index,
+		Parts: []string{}, Fields: []diverge.Field{}, Notes: []string{},
+	}
+	for _, e := range s.sides {
+		v.Sides = append(v.Sides, SideReport{Label: e.label()})
+	}
+	if p.LastMatch >= 0 {
+		v.LastMatch = new(p.LastMatch)
+	}
+	if p.Diverged {
+		v.Step, v.Exact = new(p.To), p.earliest() == p.To
+	}
+	if !s.options.exact() {
+		v.Filter = &s.options
+	}
+	return v
+}
+
+// coverage says what the checksums leave open.
+func coverage(p *pair) []string {
+	var notes []string
+	for _, e := range []evidence{p.a, p.b} {
+		if p.outcome() == Unknown && !e.usesRun() && !e.hasChecksumPastStart() {
+			notes = append(notes, e.Name+" has no checksum past its first step, so there is nothing to compare.")
+		}
+	}
+	switch {
+	case p.outcome() == Unknown && len(notes) == 0:
+		notes = append(notes, "The sides have no checksum of the same step past the first, so there is nothing to compare.")
+	case p.Diverged && p.earliest() < p.To:
+		notes = append(notes, fmt.Sprintf("The divergence began somewhere from step %d to %d: there are no checksums to compare in between.", p.earliest(), p.To))
+	case p.Diverged && p.Count <= p.To-p.firstStep():
+		notes = append(notes, "Not every earlier step has checksums, so an earlier divergence that healed would not show.")
+	case p.outcome() == Same && p.Count <= p.lastStep()-p.firstStep():
+		notes = append(notes, fmt.Sprintf("There are checksums to compare at only %d of the %d steps, the last being step %d.", p.Count, p.lastStep()-p.firstStep()+1, p.To))
+	}
+	return notes
+}
+
+func (s *session) filterNotes(p *pair) []string {
+	if s.options.exact() {
+		return nil
+	}
+	var allowed []string
+	if len(s.options.Ignore) > 0 {
+		allowed = append(allowed, "ignoring "+strings.Join(s.options.Ignore, ", "))
+	}
+	if s.options.Tolerance > 0 {
+		allowed = append(allowed, fmt.Sprintf("with a tolerance of %g", s.options.Tolerance))
+	}
+	notes := []string{"Compared " + strings.Join(allowed, ", and ") + "."}
+	if p.excused > 0 {
+		notes = append(notes, fmt.Sprintf("The checksums differ at %s, first at step %d, where the states differ only in what that allows.", plural(p.excused, "step"), p.firstExcused))
+	}
+	return notes
+}
+
+// oddOnesOut names the minority among three or more sides.
+func (s *session) oddOnesOut(ctx context.Context, p *pair) []string {
+	groups := map[string][]string{}
+	present := 0
+	for _, e := range s.sides {
+		if checksum, has := e.checksumAt(ctx, p.To); has {
+			groups[checksum.String()] = append(groups[checksum.String()], e.Name)
+			present++
+		}
+	}
+	var minority []string
+	for _, names := range groups {
+		if 2*len(names) <= present {
+			minority = append(minority, names...)
+		}
+	}
+	if len(minority) == present {
+		return nil
+	}
+	slices.Sort(minority)
+	return []string{fmt.Sprintf("At step %d the other sides agree against %s.", p.To, strings.Join(minority, " and "))}
+}
+
+// closerToRecording says which of two builds the recording itself sides with.
+func closerToRecording(ctx context.Context, p *pair) []string {
+	recorded, has := p.a.Recording.Checksums().At(p.To)
+	if !has || !p.a.OnTarget || !p.b.OnTarget {
+		return nil
+	}
+	for _, e := range []evidence{p.a, p.b} {
+		if checksum, _ := e.checksumAt(ctx, p.To); checksum == recorded {
+			return []string{fmt.Sprintf("At step %d, %s has the recorded checksum.", p.To, e.Run.Source().Label)}
+		}
+	}
+	return []string{fmt.Sprintf("At step %d, neither side has the recorded checksum.", p.To)}
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func sentence(text string) string {
+	if strings.Contains(text, "\n") {
+		return text
+	}
+	return text + "."
+}

@@ -1,0 +1,143 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/replayd/replayd/internal/progress"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/diverge"
+)
+
+// Evidence is a side and the checksums that stand for it.
+type evidence struct {
+	Side
+	// runThrough is the last step up to which the run stands for the side. It is
+	// before the first step while only the file speaks.
+	runThrough int
+}
+
+func newEvidence(side Side) evidence {
+	if side.OnTarget {
+		return evidence{side, side.Recording.LastStep()}
+	}
+	return evidence{side, -1}
+}
+
+func (e evidence) usesRun() bool { return e.runThrough >= 0 }
+
+func (e evidence) label() string {
+	switch {
+	case !e.usesRun():
+		return e.Name + ", as recorded"
+	case e.OnTarget || !e.hasChecksumPastStart():
+		return e.Name + " on " + e.Run.Source().Label
+	default:
+		return e.Name + ", re-simulated on " + e.Run.Source().Label
+	}
+}
+
+// lastRecorded returns the last step that has a recorded checksum, or -1.
+func (e evidence) lastRecorded() int {
+	recorded := e.Recording.Checksums()
+	if recorded.Len() == 0 {
+		return -1
+	}
+	step, _ := recorded.Entry(recorded.Len() - 1)
+	return step
+}
+
+func (e evidence) hasChecksumPastStart() bool { return e.lastRecorded() > e.Recording.FirstStep() }
+
+// thin reports whether the file has no checksum between its ends.
+func (e evidence) thin() bool {
+	r := e.Recording
+	inner := r.Checksums().Search(r.LastStep()) - r.Checksums().Search(r.FirstStep()+1)
+	return inner <= 0 && r.Checksums().Len() <= r.LastStep()-r.FirstStep()
+}
+
+// end returns the last step that may have a checksum.
+func (e evidence) end() int {
+	if e.usesRun() {
+		return e.runThrough
+	}
+	return e.lastRecorded()
+}
+
+// await returns the checksums once they are known as far as a step, and how far
+// they are known then.
+func (e evidence) await(ctx context.Context, step int) (replay.Timeline, int, error) {
+	if !e.usesRun() {
+		return e.Recording.Checksums(), e.end(), nil
+	}
+	timeline, err := e.Run.Await(ctx, min(max(step, e.Recording.FirstStep()), e.runThrough))
+	timeline = timeline.Through(e.runThrough)
+	return timeline, e.Recording.FirstStep() + timeline.Len() - 1, err
+}
+
+// reproduce runs the side's recording as far as a step, and lets the run stand
+// for the side if it gives every checksum recorded up to there. If not, it says why.
+func (e evidence) reproduce(ctx context.Context, through int) (promoted evidence, whyNot string, err error) {
+	if e.runThrough >= through {
+		return e, "", nil
+	}
+	if e.Run == nil {
+		return e, e.noTarget(), nil
+	}
+	run := evidence{e.Side, through}
+	recorded := newEvidence(e.Side)
+	found, err := scan(ctx, recorded, run, nil)
+	if err == nil && !found.Diverged {
+		_, err = e.Run.Await(ctx, through)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return e, "", context.Cause(ctx)
+	case err != nil:
+		return e, err.Error(), nil
+	case found.Diverged:
+		return e, fmt.Sprintf("%s does not reproduce %s: they differ at step %d", e.Run.Source().Label, e.Name, found.To), nil
+	}
+	return run, "", nil
+}
+
+func (e evidence) noTarget() string {
+	if e.NoRun != "" {
+		return fmt.Sprintf("%s has no target: %s", e.Name, e.NoRun)
+	}
+	return e.Name + " has no target"
+}
+
+// scan compares two sides step by step while their runs go on, so that an early
+// divergence is not kept waiting. If excuse is set, it may let a mismatch pass.
+func scan(ctx context.Context, a, b evidence, excuse func(step int) (bool, error)) (diverge.Comparison, error) {
+	for _, e := range []evidence{a, b} {
+		if e.usesRun() {
+			e.Run.Begin()
+		}
+	}
+	result, quiet := diverge.Comparison{LastMatch: -1}, progress.Muted(ctx)
+	for next, end := max(a.Recording.FirstStep(), b.Recording.FirstStep()), min(a.end(), b.end()); next <= end; {
+		progress.Report(ctx, "comparing step", next, end)
+		timelineA, knownA, err := a.await(quiet, next)
+		if err != nil {
+			return result, err
+		}
+		timelineB, knownB, err := b.await(quiet, next)
+		if err != nil {
+			return result, err
+		}
+		for step, same := range diverge.Steps(timelineA, timelineB, next) {
+			if !same && excuse != nil {
+				if same, err = excuse(step); err != nil {
+					return result, err
+				}
+			}
+			if result.Add(step, same); result.Diverged {
+				return result, nil
+			}
+		}
+		next = min(knownA, knownB) + 1
+	}
+	return result, nil
+}

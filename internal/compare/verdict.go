@@ -1,0 +1,109 @@
+// Package compare sets sides against each other: it finds the first divergent
+// step, narrows it where the evidence allows, names the fields, and gathers the
+// series for plots. It reaches targets only through package runs.
+package compare
+
+import (
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/diverge"
+)
+
+// A Side is one of the things compared: a file as it was recorded, or a
+// recording run on a target.
+type Side struct {
+	// Name is the recording's file, as the user knows it.
+	Name      string
+	Recording *replay.Recording
+	// Run is nil with no target, and NoRun then says why, if there is more to say.
+	Run   *runs.Run
+	NoRun string
+	// OnTarget makes the side the run. Otherwise the run only supplies fields
+	// and steps that the file lacks, where it provably reproduces the file.
+	OnTarget bool
+}
+
+// Options loosen a comparison. The zero value is exact.
+type Options struct {
+	// Ignore holds patterns of fields that do not count.
+	Ignore []string `json:"ignore,omitempty"`
+	// Tolerance is how far apart two floats may be.
+	Tolerance float64 `json:"tolerance,omitempty"`
+}
+
+func (o Options) exact() bool { return len(o.Ignore) == 0 && o.Tolerance == 0 }
+
+// Validate reports a pattern or tolerance that cannot be used.
+func (o Options) Validate() error {
+	_, err := diverge.NewFilter(o.Ignore, o.Tolerance)
+	return err
+}
+
+// An Outcome is the short answer of a [Verdict].
+type Outcome string
+
+// The outcomes.
+const (
+	Same     Outcome = "same"
+	Diverged Outcome = "diverged"
+	Unknown  Outcome = "unknown"
+)
+
+// A Verdict says whether and where sides part, and on what evidence.
+type Verdict struct {
+	Outcome Outcome `json:"outcome"`
+	// Step is the first step known to differ.
+	Step *int `json:"step"`
+	// LastMatch is the last step before it known to match. They are adjacent
+	// when the answer is exact.
+	LastMatch *int     `json:"lastMatch"`
+	Compared  Compared `json:"compared"`
+	// Exact is true if no earlier step can differ unseen in between.
+	Exact bool         `json:"exact"`
+	Sides []SideReport `json:"sides"`
+	// Pair has the indexes in Sides of sides a and b.
+	Pair           [2]int `json:"pair"`
+	InputsDifferAt *int   `json:"inputsDifferAt"`
+	// Parts names the parts whose checksums differ at Step.
+	Parts []string `json:"parts"`
+	// FieldsStep is the step that Fields was taken at.
+	FieldsStep *int `json:"fieldsStep"`
+	// Fields has the likeliest origin first. FieldCount also counts those left
+	// out of a long list.
+	Fields     []diverge.Field `json:"fields"`
+	FieldCount int             `json:"fieldCount"`
+	// Notes has the cheap causes first.
+	Notes []string `json:"notes"`
+	// Filter is present if anything was allowed to differ.
+	Filter *Options `json:"filter,omitempty"`
+}
+
+// Compared says how much evidence there was. From and To mean nothing if Count is 0.
+type Compared struct {
+	From  int `json:"from"`
+	To    int `json:"to"`
+	Count int `json:"count"`
+}
+
+// A SideReport says what stood for a side.
+type SideReport struct {
+	Label string `json:"label"`
+	// StateFrom says where the side's fields come from, if there are any.
+	StateFrom Provenance `json:"stateFrom,omitempty"`
+}
+
+// A Provenance is how a side's state was had.
+type Provenance string
+
+// The provenances.
+const (
+	// Recorded states are in the file.
+	Recorded Provenance = "recorded"
+	// Simulated states come from a run that has the side's checksum at that step.
+	Simulated Provenance = "simulated"
+	// Restored states come from the side's own keyframe of that step.
+	Restored Provenance = "restored"
+)
+
+// maxFields keeps a verdict readable, and its message small, once a divergence has spread.
+const maxFields = 1000
