@@ -1,0 +1,176 @@
+package host
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/replay/diverge"
+)
+
+// Checked is the verdict after a reload, of the comparison that was last asked
+// for, or else of the file against its target.
+type Checked struct {
+	Player   string `json:"player"`
+	Revision int    `json:"revision"`
+	// Verdict is absent if there is a Problem instead.
+	Verdict *compare.Verdict `json:"verdict,omitempty"`
+	Problem *Problem         `json:"problem,omitempty"`
+	Change  Change           `json:"change"`
+	// PreviousStep is where the divergence was before, if there was one.
+	PreviousStep *int `json:"previousStep"`
+}
+
+// A Change says what a reload did to the divergence.
+type Change string
+
+// The changes.
+const (
+	Unchanged Change = "unchanged"
+	Appeared  Change = "appeared"
+	Relocated Change = "moved"
+	Gone      Change = "gone"
+	// Undetermined means that one of the two checks had no answer.
+	Undetermined Change = "unknown"
+)
+
+// A baseline is the last answer, which the next is told against.
+type baseline struct {
+	outcome compare.Outcome
+	step    *int
+}
+
+func (b baseline) changeTo(v compare.Verdict) Change {
+	switch was, is := b.outcome, v.Outcome; {
+	case was == compare.Diverged && is == compare.Diverged && *b.step != *v.Step:
+		return Relocated
+	case was == compare.Diverged && is == compare.Same:
+		return Gone
+	case was == compare.Same && is == compare.Diverged:
+		return Appeared
+	case was == is:
+		return Unchanged
+	default:
+		return Undetermined
+	}
+}
+
+// A checker repeats a player's comparison, one check at a time.
+type checker struct {
+	mu sync.Mutex // guards the fields below
+	// asked counts the client's requests, so that an answer to an old question is dropped.
+	asked            int
+	last             Comparison
+	baseline         baseline
+	running, pending bool
+	stopped          bool
+	worker           sync.WaitGroup
+}
+
+func (c *checker) remember(comparison Comparison) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.last.same(comparison) {
+		c.asked++
+		c.last, c.baseline = comparison, baseline{}
+	}
+	return c.asked
+}
+
+func (c Comparison) same(other Comparison) bool {
+	return slices.Equal(c.Others, other.Others) && slices.Equal(c.Against, other.Against) &&
+		slices.Equal(c.Options.Ignore, other.Options.Ignore) && c.Options.Tolerance == other.Options.Tolerance
+}
+
+func (c *checker) comparison() Comparison {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.last
+}
+
+// settle keeps a verdict as the baseline, unless a check is on its way, which
+// must be told against the one before the reload.
+func (c *checker) settle(asked int, verdict compare.Verdict) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if asked == c.asked && !c.running {
+		c.baseline = baseline{verdict.Outcome, verdict.Step}
+	}
+}
+
+// noteBaseline reads an answer off the old straight run, for a client that never asked for one.
+func (c *checker) noteBaseline(old *revision) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.baseline.outcome != "" || !c.last.same(Comparison{}) || old.binding.run == nil {
+		return
+	}
+	recording := old.file.Recording
+	timeline, _ := old.binding.run.Timeline()
+	switch found := diverge.Timelines(recording.Checksums(), timeline); {
+	case found.Diverged:
+		c.baseline = baseline{compare.Diverged, &found.To}
+	case found.Count == recording.Checksums().Len() && found.To > recording.FirstStep():
+		c.baseline = baseline{outcome: compare.Same}
+	}
+}
+
+func (c *checker) stop() {
+	c.mu.Lock()
+	c.stopped = true
+	c.mu.Unlock()
+	c.worker.Wait()
+}
+
+// compares reports whether another player, or itself, is in the player's comparison.
+func (p *Player) compares(other *Player) bool {
+	return p == other || slices.Contains(p.checker.comparison().Others, other)
+}
+
+// checkAgain asks for a check. Any number of calls during one give one more.
+func (p *Player) checkAgain() {
+	c := &p.checker
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pending = true; c.running || c.stopped {
+		return
+	}
+	c.running = true
+	c.worker.Go(func() {
+		for {
+			c.mu.Lock()
+			asked, comparison := c.asked, c.last
+			c.running, c.pending = c.pending && !c.stopped, false
+			running := c.running
+			c.mu.Unlock()
+			if !running {
+				return
+			}
+			p.check(asked, comparison)
+		}
+	})
+}
+
+func (p *Player) check(asked int, comparison Comparison) {
+	if len(comparison.Others) == 0 && p.NoTarget() != nil {
+		return
+	}
+	result := Checked{Player: p.id, Revision: p.Status().Revision, Change: Undetermined}
+	verdict, err := p.bisect(p.ctx, comparison)
+	if errors.Is(err, ErrModified) || errors.Is(err, errClosed) {
+		return
+	}
+	c := &p.checker
+	c.mu.Lock()
+	current := asked == c.asked
+	result.PreviousStep, result.Problem = c.baseline.step, Describe(err)
+	if err == nil && current {
+		result.Verdict, result.Change = &verdict, c.baseline.changeTo(verdict)
+		c.baseline = baseline{verdict.Outcome, verdict.Step}
+	}
+	c.mu.Unlock()
+	if current {
+		p.host.options.Notify(result)
+	}
+}

@@ -1,0 +1,173 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format"
+	"github.com/replayd/replayd/sim"
+)
+
+// Info is what is in a file.
+type Info struct {
+	Format string   `json:"format"`
+	Target sim.Info `json:"target"`
+	// FixedDeltaTime is the length of a step, in seconds.
+	FixedDeltaTime float64         `json:"fixedDeltaTime"`
+	Seed           sim.Seed        `json:"seed,omitempty"`
+	Configuration  json.RawMessage `json:"configuration,omitempty"`
+	Metadata       json.RawMessage `json:"metadata,omitempty"`
+	FirstStep      int             `json:"firstStep"`
+	LastStep       int             `json:"lastStep"`
+	// Ended is false for a file that is still growing or was cut off.
+	Ended           bool `json:"ended"`
+	InitialSnapshot bool `json:"initialSnapshot"`
+	// The rest are counts. Keyframes leaves out the first step.
+	Steps     int      `json:"steps"`
+	Frames    int      `json:"frames"`
+	Inputs    int      `json:"inputs"`
+	Keyframes int      `json:"keyframes"`
+	Checksums int      `json:"checksums"`
+	States    int      `json:"states"`
+	Marks     int      `json:"marks"`
+	Parts     []string `json:"parts"`
+	Warnings  []string `json:"warnings"`
+}
+
+// ReadInfo describes a file without looking for its target.
+func ReadInfo(path string) (Info, error) {
+	file, err := format.ReadFile(path)
+	if err != nil {
+		return Info{}, err
+	}
+	return describeFile(file), nil
+}
+
+// Info describes the player's file.
+func (p *Player) Info() Info { return describeFile(p.current().file) }
+
+func describeFile(file *format.File) Info {
+	r := file.Recording
+	header, keyframes := r.Header(), r.KeyframeSteps()
+	if len(keyframes) > 0 && keyframes[0] == r.FirstStep() {
+		keyframes = keyframes[1:]
+	}
+	return Info{
+		Format: file.Format, Target: header.Target, FixedDeltaTime: header.FixedDeltaTime, Seed: header.Seed,
+		Configuration: header.Configuration, Metadata: header.Metadata,
+		FirstStep: r.FirstStep(), LastStep: r.LastStep(), Ended: r.Ended(), InitialSnapshot: r.HasInitialSnapshot(),
+		Steps: r.LastStep() - r.FirstStep(), Frames: r.FrameCount(), Inputs: len(r.Inputs()), Keyframes: len(keyframes),
+		Checksums: r.Checksums().Len(), States: len(r.StateSteps()), Marks: len(r.Marks()),
+		Parts: append([]string{}, r.Checksums().PartNames()...), Warnings: append([]string{}, file.Warnings...),
+	}
+}
+
+// A StepRange is steps From to To, both included. They default to the ends of the recording.
+type StepRange struct {
+	From *int `json:"from,omitempty"`
+	To   *int `json:"to,omitempty"`
+}
+
+// resolve cuts the range to the recording, which it must touch.
+func (r StepRange) resolve(recording *replay.Recording) (from, to int, err error) {
+	from, to = recording.FirstStep(), recording.LastStep()
+	if r.From != nil {
+		from = *r.From
+	}
+	if r.To != nil {
+		to = *r.To
+	}
+	if from > to || from > recording.LastStep() || to < recording.FirstStep() {
+		return 0, 0, badRequest("steps %d to %d are not a range within steps %d to %d", from, to, recording.FirstStep(), recording.LastStep())
+	}
+	return clampStep(recording, from), clampStep(recording, to), nil
+}
+
+// An InputPage is the first inputs of a range.
+type InputPage struct {
+	Inputs []InputEntry `json:"inputs"`
+	// Total counts all the inputs in the range.
+	Total int `json:"total"`
+	// Marks are the first marks in the range.
+	Marks []replay.Mark `json:"marks"`
+}
+
+// An InputEntry is an input, with its payload also as text for clients that round numbers.
+type InputEntry struct {
+	sim.Input
+	Text string `json:"text"`
+}
+
+// Inputs returns at most limit inputs of a range, after skipping some.
+func (p *Player) Inputs(steps StepRange, offset, limit int) (InputPage, error) {
+	recording := p.current().file.Recording
+	from, to, err := steps.resolve(recording)
+	if err != nil {
+		return InputPage{}, err
+	}
+	if offset < 0 || limit < 0 {
+		return InputPage{}, badRequest("the offset and the limit cannot be negative")
+	}
+	inputs := recording.InputsBetween(from, to+1)
+	page := InputPage{Inputs: []InputEntry{}, Total: len(inputs), Marks: []replay.Mark{}}
+	inputs = inputs[min(offset, len(inputs)):]
+	for _, input := range inputs[:min(limit, len(inputs))] {
+		page.Inputs = append(page.Inputs, InputEntry{input, string(input.Payload)})
+	}
+	for _, mark := range recording.Marks() {
+		if from <= mark.Step && mark.Step <= to && len(page.Marks) < limit {
+			page.Marks = append(page.Marks, mark)
+		}
+	}
+	return page, nil
+}
+
+// A TimelinePage has one entry for each step from From to To.
+type TimelinePage struct {
+	From int `json:"from"`
+	To   int `json:"to"`
+	// Checksums are the straight run's, and all null with no target.
+	Checksums []*sim.Checksum `json:"checksums"`
+	Recorded  []*sim.Checksum `json:"recorded"`
+}
+
+// Timeline waits for the straight run, of a second build if against is set, to
+// cover a range. It returns at most limit steps.
+func (p *Player) Timeline(ctx context.Context, steps StepRange, limit int, against []string) (TimelinePage, error) {
+	ctx, rev, done, err := p.enter(ctx)
+	if err != nil {
+		return TimelinePage{}, err
+	}
+	defer done()
+	from, to, err := steps.resolve(rev.file.Recording)
+	if err != nil {
+		return TimelinePage{}, err
+	}
+	to = from + min(to-from, limit-1)
+	run := rev.binding.run
+	if len(against) > 0 {
+		var leave func()
+		if run, leave, err = p.rivalRun(ctx, rev, against); err != nil {
+			return TimelinePage{}, err
+		}
+		defer leave()
+	}
+	var simulated replay.Timeline
+	if run != nil {
+		if simulated, err = run.Await(ctx, to); err != nil {
+			return TimelinePage{}, err
+		}
+	}
+	return TimelinePage{from, to, column(simulated, from, to), column(rev.file.Recording.Checksums(), from, to)}, nil
+}
+
+func column(timeline replay.Timeline, from, to int) []*sim.Checksum {
+	entries := make([]*sim.Checksum, to-from+1)
+	for i := range entries {
+		if checksum, has := timeline.At(from + i); has {
+			entries[i] = &checksum
+		}
+	}
+	return entries
+}

@@ -1,0 +1,181 @@
+// Package host holds the open players and their lifetimes. It is the one door
+// through which the command line and the daemon reach the engine, and it only
+// wires the packages below it. It knows no protocol and prints nothing.
+package host
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/internal/watch"
+	"github.com/replayd/replayd/replay/format"
+)
+
+// Options apply to every player of a host.
+type Options struct {
+	Finder targets.Finder
+	// Dir is where a command that is given directly runs, or empty for our own folder.
+	Dir string
+	// Timeout bounds one call to a target; 0 is the default.
+	Timeout time.Duration
+	Runs    runs.Options
+	// Log, if set, gets what the straight runs print.
+	Log func(line string)
+	// Notify gets the players' events, from any goroutine. It may be nil.
+	Notify func(Event)
+}
+
+// A Host is safe for concurrent use.
+type Host struct {
+	options Options
+	watcher watch.Watcher
+
+	mu       sync.Mutex // guards the fields below
+	players  map[string]*Player
+	opened   int
+	closed   bool
+	projects map[projectKey]*project
+}
+
+// New returns a host with no players.
+func New(options Options) *Host {
+	if options.Notify == nil {
+		options.Notify = func(Event) {}
+	}
+	return &Host{options: options, players: map[string]*Player{}, projects: map[projectKey]*project{}}
+}
+
+// An OpenRequest says what to play, and on what.
+type OpenRequest struct {
+	Path string
+	// Name stands for the file in verdicts and plots. It defaults to the path.
+	Name string
+	// Command is the target. Without it, the target comes from replayd.json.
+	Command []string
+	// IgnoreVersion accepts a target whose version is not the recording's.
+	IgnoreVersion bool
+	// TargetOptional opens the file even if its target fails or does not fit.
+	TargetOptional bool
+	// Watch reloads on changes, and Poll looks for them where no events come.
+	Watch, Poll bool
+}
+
+// Open reads a recording and starts its target. Having no target is no error,
+// but one that fails or does not fit the recording is.
+func (h *Host) Open(ctx context.Context, request OpenRequest) (*Player, error) {
+	if request.Name == "" {
+		request.Name = request.Path
+	}
+	file, err := format.ReadFile(request.Path)
+	if err != nil {
+		return nil, err
+	}
+	absolute, err := filepath.Abs(request.Path)
+	if err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	h.opened++
+	p := newPlayer(h, fmt.Sprintf("p%d", h.opened), absolute, request)
+	h.mu.Unlock()
+
+	target := p.findTarget(file.Recording)
+	bound, err := p.bind(ctx, file.Recording, target)
+	if ctx.Err() != nil || err != nil && target.problem == nil && !request.TargetOptional {
+		bound.close()
+		p.cancel(errClosed)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return nil, err
+	}
+	p.target, p.revision = target, &revision{number: 1, file: file, binding: bound}
+	p.step = file.Recording.FirstStep()
+	if request.Watch {
+		p.watch()
+	}
+	h.mu.Lock()
+	closed := h.closed
+	h.players[p.id] = p
+	h.mu.Unlock()
+	if closed {
+		p.Close()
+		return nil, errClosed
+	}
+	return p, nil
+}
+
+// Player returns an open player by its id.
+func (h *Host) Player(id string) (*Player, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if p := h.players[id]; p != nil {
+		return p, nil
+	}
+	return nil, badRequest("there is no open player %q", id)
+}
+
+func (h *Host) allPlayers() []*Player {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Collect(maps.Values(h.players))
+}
+
+// Close closes every player, and returns once no child process is left.
+func (h *Host) Close() {
+	h.mu.Lock()
+	h.closed = true
+	h.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, p := range h.allPlayers() {
+		closing.Go(p.Close)
+	}
+	closing.Wait()
+	h.watcher.Close()
+}
+
+// An Event is something that happened to a player without being asked for:
+// a [Moved], [Reloaded], [Checked] or [Logged].
+type Event interface{ event() }
+
+// Moved is a step or a stop while playing.
+type Moved struct{ Status }
+
+// Reloaded is a change to the recording or the target, or a problem with one.
+type Reloaded struct{ Status }
+
+// Logged says that the target's log has new lines.
+type Logged struct {
+	Player string `json:"player"`
+}
+
+func (Moved) event()    {}
+func (Reloaded) event() {}
+func (Checked) event()  {}
+func (Logged) event()   {}
+
+// A lock is a mutex that can be given up on.
+type lock chan struct{}
+
+func newLock() lock { return make(lock, 1) }
+
+func (l lock) acquire(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	select {
+	case l <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (l lock) release() { <-l }

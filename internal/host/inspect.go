@@ -1,0 +1,184 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/replayd/replayd/internal/jsontree"
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/statetree"
+	"github.com/replayd/replayd/sim"
+)
+
+// A Position is the step that an answer is about.
+type Position struct {
+	Step int `json:"step"`
+	// Approximate is true if the answer is not checked against the straight run.
+	Approximate bool `json:"approximate"`
+}
+
+// A ChecksumView is the checksums at the playhead.
+type ChecksumView struct {
+	Position
+	// Checksum is the target's, and null with no target.
+	Checksum *sim.Checksum `json:"checksum"`
+	// Recorded is the file's, and null if it has none of this step.
+	Recorded *sim.Checksum `json:"recorded"`
+	Parts    sim.Parts     `json:"parts,omitempty"`
+}
+
+// Checksum reads the playhead.
+func (p *Player) Checksum(ctx context.Context) (result ChecksumView, err error) {
+	err = p.atPlayhead(ctx, func(ctx context.Context, rev *revision, at runs.Query) error {
+		result.Step = at.Step
+		if recorded, has := rev.file.Recording.Checksums().At(at.Step); has {
+			result.Recorded = &recorded
+		}
+		if rev.binding.run == nil {
+			return nil
+		}
+		view, err := rev.binding.playhead.Look(ctx, at)
+		result.Checksum, result.Approximate = &view.Checksum, !view.Checked
+		if timeline, _ := rev.binding.run.Timeline(); view.Checked {
+			result.Parts = timeline.PartsAt(at.Step)
+		}
+		return err
+	})
+	return result, err
+}
+
+// A StateView is the state at the playhead.
+type StateView struct {
+	Position
+	// Checksum is null for a recorded state that has none.
+	Checksum *sim.Checksum   `json:"checksum"`
+	State    json.RawMessage `json:"state"`
+	// Recorded is true if the state is the file's, as no target can give one.
+	Recorded bool `json:"recorded"`
+}
+
+// State reads the playhead.
+func (p *Player) State(ctx context.Context) (result StateView, err error) {
+	err = p.atPlayhead(ctx, func(ctx context.Context, rev *revision, at runs.Query) error {
+		result, err = rev.state(ctx, at)
+		return err
+	})
+	return result, err
+}
+
+func (rev *revision) state(ctx context.Context, at runs.Query) (StateView, error) {
+	result, recording, run := StateView{Position: Position{Step: at.Step}}, rev.file.Recording, rev.binding.run
+	if run != nil && run.Source().Capabilities.State {
+		at.State = true
+		view, err := rev.binding.playhead.Look(ctx, at)
+		result.Checksum, result.State, result.Approximate = &view.Checksum, view.State, !view.Checked
+		return result, err
+	}
+	if _, has := slices.BinarySearch(recording.StateSteps(), at.Step); !has {
+		if run == nil {
+			return result, fmt.Errorf("step %d has no recorded state, and %w", at.Step, rev.binding.problem)
+		}
+		return result, fmt.Errorf("step %d has no recorded state, and %s does not report its state", at.Step, run.Source().Label)
+	}
+	if checksum, has := recording.Checksums().At(at.Step); has {
+		result.Checksum = &checksum
+	}
+	var err error
+	result.State, err = recording.State(at.Step)
+	result.Recorded = true
+	return result, err
+}
+
+// A Drawing is the target's picture of the playhead.
+type Drawing struct {
+	Position
+	Shapes []sim.Shape `json:"shapes"`
+}
+
+// Draw reads the playhead.
+func (p *Player) Draw(ctx context.Context) (result Drawing, err error) {
+	err = p.atPlayhead(ctx, func(ctx context.Context, rev *revision, at runs.Query) error {
+		run := rev.binding.run
+		if run == nil {
+			return rev.binding.problem
+		}
+		if !run.Source().Capabilities.Draw {
+			return fmt.Errorf("%s does not draw", run.Source().Label)
+		}
+		at.Draw = true
+		view, err := rev.binding.playhead.Look(ctx, at)
+		result = Drawing{Position{at.Step, !view.Checked}, view.Shapes}
+		return err
+	})
+	return result, err
+}
+
+// A TreeRequest asks for the visible part of the state.
+type TreeRequest struct {
+	// Ranges are the open containers. The default is the top of the state.
+	Ranges []statetree.Range `json:"ranges,omitempty"`
+	// Search, if set, gives one page of matches instead.
+	Search string `json:"search,omitempty"`
+}
+
+// A TreeView is part of the state at the playhead, with a page for each range asked for.
+type TreeView struct {
+	Position
+	Recorded bool             `json:"recorded"`
+	Pages    []statetree.Page `json:"pages"`
+}
+
+// Tree reads the playhead, and the step before it to mark what changed.
+func (p *Player) Tree(ctx context.Context, request TreeRequest) (result TreeView, err error) {
+	err = p.atPlayhead(ctx, func(ctx context.Context, rev *revision, at runs.Query) error {
+		var tree statetree.Tree
+		if at.Step > rev.file.Recording.FirstStep() && !at.Approximate {
+			// Without the earlier state nothing is marked, which is no reason to fail.
+			tree.Before, _, _ = rev.tree(ctx, runs.Query{Step: at.Step - 1})
+		}
+		var view StateView
+		if tree.Now, view, err = rev.tree(ctx, at); err != nil {
+			return err
+		}
+		result.Position, result.Recorded = view.Position, view.Recorded
+		if request.Search != "" {
+			result.Pages = []statetree.Page{tree.Search(request.Search, 0)}
+			return nil
+		}
+		if len(request.Ranges) == 0 {
+			request.Ranges = []statetree.Range{{}}
+		}
+		for _, want := range request.Ranges {
+			page, err := tree.Page(want)
+			if err != nil {
+				return badRequest("%w", err)
+			}
+			result.Pages = append(result.Pages, page)
+		}
+		return nil
+	})
+	return result, err
+}
+
+// A treeCache keeps the last two parsed states, one for odd steps and one for
+// even, so that opening a row parses nothing.
+type treeCache [2]struct {
+	view StateView
+	root *jsontree.Node
+}
+
+func (rev *revision) tree(ctx context.Context, at runs.Query) (*jsontree.Node, StateView, error) {
+	slot := &rev.binding.trees[at.Step%2]
+	if slot.root != nil && slot.view.Step == at.Step && !slot.view.Approximate {
+		return slot.root, slot.view, nil
+	}
+	view, err := rev.state(ctx, at)
+	if err != nil {
+		return nil, view, err
+	}
+	slot.view = view
+	slot.root, err = jsontree.Parse(view.State)
+	return slot.root, view, err
+}

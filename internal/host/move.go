@@ -1,0 +1,102 @@
+package host
+
+import (
+	"context"
+
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/replay"
+)
+
+// atPlayhead runs work with the sole use of the playhead, on one revision.
+func (p *Player) atPlayhead(ctx context.Context, work func(ctx context.Context, rev *revision, at runs.Query) error) error {
+	if err := p.moving.acquire(ctx); err != nil {
+		return err
+	}
+	defer p.moving.release()
+	ctx, rev, done, err := p.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	p.mu.Lock()
+	at := runs.Query{Step: clampStep(rev.file.Recording, p.step), Approximate: p.approximate}
+	p.mu.Unlock()
+	return work(ctx, rev, at)
+}
+
+func clampStep(recording *replay.Recording, step int) int {
+	return min(max(step, recording.FirstStep()), recording.LastStep())
+}
+
+func checkStep(recording *replay.Recording, step int) error {
+	if clampStep(recording, step) != step {
+		return badRequest("step %d is outside the recording, which has steps %d to %d", step, recording.FirstStep(), recording.LastStep())
+	}
+	return nil
+}
+
+// move goes where destination says. A move that fails keeps the step.
+func (p *Player) move(ctx context.Context, approximate bool, destination func(recording *replay.Recording, from int) (int, error)) (Status, error) {
+	err := p.atPlayhead(ctx, func(ctx context.Context, rev *revision, at runs.Query) error {
+		step, err := destination(rev.file.Recording, at.Step)
+		if err != nil {
+			return err
+		}
+		view := runs.View{Checked: true}
+		if rev.binding.run != nil {
+			if view, err = rev.binding.playhead.Look(ctx, runs.Query{Step: step, Approximate: approximate}); err != nil {
+				return err
+			}
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.revision.binding != rev.binding {
+			return ErrModified
+		}
+		p.step, p.approximate, p.transport.failure = step, !view.Checked, nil
+		return nil
+	})
+	return p.Status(), err
+}
+
+// Seek goes to the straight run's state of a step. If approximate, it accepts
+// the nearest keyframe's answer without waiting for that run.
+func (p *Player) Seek(ctx context.Context, step int, approximate bool) (Status, error) {
+	return p.move(ctx, approximate, func(recording *replay.Recording, _ int) (int, error) {
+		return step, checkStep(recording, step)
+	})
+}
+
+// Step moves by a number of steps, back if negative, and stops at either end.
+func (p *Player) Step(ctx context.Context, count int) (Status, error) {
+	return p.move(ctx, false, func(recording *replay.Recording, from int) (int, error) {
+		return from + min(max(count, recording.FirstStep()-from), recording.LastStep()-from), nil
+	})
+}
+
+// Frame moves by a number of frame boundaries, back if negative, and stops at
+// either end. Frames of no steps share a boundary.
+func (p *Player) Frame(ctx context.Context, count int) (Status, error) {
+	return p.move(ctx, false, func(recording *replay.Recording, step int) (int, error) {
+		for ; count > 0 && step < recording.LastStep(); count-- {
+			step = recording.Frame(recording.FramesCompleted(step)).End
+		}
+		for ; count < 0 && step > recording.FirstStep(); count++ {
+			completed := recording.FramesCompleted(step - 1)
+			if step = recording.FirstStep(); completed > 0 {
+				step = recording.Frame(completed - 1).End
+			}
+		}
+		return step, nil
+	})
+}
+
+// SeekFrame goes to the end of a frame.
+func (p *Player) SeekFrame(ctx context.Context, index int) (Status, error) {
+	return p.move(ctx, false, func(recording *replay.Recording, _ int) (int, error) {
+		if index < 0 || index >= recording.FrameCount() {
+			return 0, badRequest("there is no frame %d: the recording has %d, from 0", index, recording.FrameCount())
+		}
+		return recording.Frame(index).End, nil
+	})
+}

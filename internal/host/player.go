@@ -1,0 +1,163 @@
+package host
+
+import (
+	"context"
+	"sync"
+
+	"github.com/replayd/replayd/internal/watch"
+	"github.com/replayd/replayd/replay/format"
+	"github.com/replayd/replayd/sim"
+)
+
+// A Player is one recording on one target, at one step. It is safe for
+// concurrent use; moves and reads of the playhead take turns.
+type Player struct {
+	host    *Host
+	id      string
+	path    string
+	request OpenRequest
+	log     *targetLog
+
+	ctx     context.Context // ends on Close
+	cancel  context.CancelCauseFunc
+	closing sync.Once
+	// moving is held while the playhead's target is in use.
+	moving lock
+	// reloading is held while the file or target is being replaced, and guards
+	// codeStamp, which is of the code that was last tried.
+	reloading    lock
+	codeStamp    codeStamp
+	subscription *watch.Subscription
+	checker      checker
+
+	mu          sync.Mutex // guards the fields below
+	target      foundTarget
+	revision    *revision
+	step        int
+	approximate bool
+	transport   transport
+	// fileProblem is why the file on disk is not the revision, and staleBecause
+	// why the target on disk is not the one that results come from.
+	fileProblem, staleBecause error
+}
+
+// A revision is what one request sees for its whole life.
+type revision struct {
+	number  int
+	file    *format.File
+	binding *binding
+}
+
+func newPlayer(h *Host, id, path string, request OpenRequest) *Player {
+	p := &Player{host: h, id: id, path: path, request: request, moving: newLock(), reloading: newLock(), transport: transport{speed: 1}}
+	p.log = &targetLog{changed: func() { h.options.Notify(Logged{id}) }}
+	p.ctx, p.cancel = context.WithCancelCause(context.Background())
+	return p
+}
+
+// Close ends the player's work and its processes.
+func (p *Player) Close() {
+	p.closing.Do(func() {
+		p.host.mu.Lock()
+		delete(p.host.players, p.id)
+		p.host.mu.Unlock()
+		p.cancel(errClosed)
+		if p.subscription != nil {
+			p.subscription.Stop()
+		}
+		p.Pause()
+		p.checker.stop()
+		// Held for good: no reload may bring another binding.
+		_ = p.reloading.acquire(context.Background())
+		p.current().binding.close()
+		p.log.stop()
+	})
+}
+
+func (p *Player) current() *revision {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.revision
+}
+
+// enter pins the revision that a new request is to see.
+func (p *Player) enter(ctx context.Context) (_ context.Context, _ *revision, done func(), err error) {
+	if err := p.noticeRebuild(ctx); err != nil {
+		return nil, nil, nil, err
+	}
+	return p.pin(ctx)
+}
+
+// pin keeps the current revision alive until done is called. The context ends
+// with [ErrModified] if that revision's results stop being true.
+func (p *Player) pin(ctx context.Context) (_ context.Context, _ *revision, done func(), err error) {
+	for p.ctx.Err() == nil {
+		rev := p.current()
+		if ctx, done, ok := rev.binding.use(ctx); ok {
+			return ctx, rev, done, nil
+		}
+	}
+	return nil, nil, nil, errClosed
+}
+
+// A Status is where a player stands.
+type Status struct {
+	Player string `json:"player"`
+	// Revision rises whenever the recording or the target is replaced, or the recording grows.
+	Revision int `json:"revision"`
+	Step     int `json:"step"`
+	// Steps is how many there are to run, from FirstStep to LastStep.
+	Steps     int `json:"steps"`
+	FirstStep int `json:"firstStep"`
+	LastStep  int `json:"lastStep"`
+	// Approximate is true while the state is not checked against the straight run.
+	Approximate bool `json:"approximate"`
+	// Frame counts the frames completed, of Frames.
+	Frame   int     `json:"frame"`
+	Frames  int     `json:"frames"`
+	Playing bool    `json:"playing"`
+	Speed   float64 `json:"speed"`
+	Loop    bool    `json:"loop"`
+	Follow  bool    `json:"follow"`
+	// Target is absent with no target, and NoTarget then says why.
+	Target   *TargetStatus `json:"target,omitempty"`
+	NoTarget *Problem      `json:"noTarget,omitempty"`
+	// FileProblem says why the file on disk could not be read. The last good revision stays.
+	FileProblem *Problem `json:"fileProblem,omitempty"`
+	// Stale says why the changed target could not be used. Results are of the old one.
+	Stale *Problem `json:"stale,omitempty"`
+	// Stopped says why playing stopped, until the next move.
+	Stopped *Problem `json:"stopped,omitempty"`
+}
+
+// A TargetStatus says what a player runs on.
+type TargetStatus struct {
+	Label        string           `json:"label"`
+	Name         string           `json:"name"`
+	Version      string           `json:"version"`
+	Capabilities sim.Capabilities `json:"capabilities"`
+	// Config is the replayd.json that names the target, if one does.
+	Config string `json:"config,omitempty"`
+}
+
+// Status never waits.
+func (p *Player) Status() Status {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	recording, bound := p.revision.file.Recording, p.revision.binding
+	status := Status{
+		Player: p.id, Revision: p.revision.number, Step: p.step, Approximate: p.approximate,
+		Steps: recording.LastStep() - recording.FirstStep(), FirstStep: recording.FirstStep(), LastStep: recording.LastStep(),
+		Frame: recording.FramesCompleted(p.step), Frames: recording.FrameCount(),
+		Playing: p.transport.stop != nil, Speed: p.transport.speed, Loop: p.transport.loop, Follow: p.transport.follow,
+		NoTarget: Describe(bound.problem), FileProblem: Describe(p.fileProblem), Stale: Describe(p.staleBecause), Stopped: Describe(p.transport.failure),
+	}
+	if bound.run != nil {
+		source := bound.run.Source()
+		status.Target = &TargetStatus{source.Label, source.Info.Name, source.Info.Version, source.Capabilities, p.target.spec.Config}
+	}
+	return status
+}
+
+// NoTarget returns why the player has no target, or nil if it has one.
+func (p *Player) NoTarget() error { return p.current().binding.problem }

@@ -1,0 +1,92 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/internal/textfile"
+)
+
+// ErrModified fails a request whose recording or target changed under it.
+var ErrModified = errors.New("the recording or its target changed meanwhile")
+
+var errClosed = errors.New("the player was closed")
+
+// A Problem is an error in the form that a viewer needs to offer a remedy.
+type Problem struct {
+	Kind    ProblemKind `json:"kind"`
+	Message string      `json:"message"`
+	// Path, Line and Column, from 1, say where, if the problem is in a file.
+	Path   string `json:"path,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+}
+
+// A ProblemKind says what to do about a [Problem].
+type ProblemKind string
+
+// The kinds of problem.
+const (
+	// ProblemRequest is an argument that cannot be right.
+	ProblemRequest ProblemKind = "request"
+	// ProblemFile is a recording that cannot be read.
+	ProblemFile ProblemKind = "file"
+	// ProblemConfig is a replayd.json that cannot be read.
+	ProblemConfig ProblemKind = "config"
+	// ProblemNoTarget means that nothing names a target for the recording.
+	ProblemNoTarget ProblemKind = "noTarget"
+	// ProblemUntrusted is a replayd.json that has not been accepted.
+	ProblemUntrusted ProblemKind = "untrusted"
+	// ProblemVersion is a target that fits but for its version.
+	ProblemVersion ProblemKind = "version"
+	// ProblemBuild is a failed build; the message ends with its output.
+	ProblemBuild ProblemKind = "build"
+	// ProblemNondeterministic is a target whose fresh runs differ.
+	ProblemNondeterministic ProblemKind = "nondeterministic"
+	// ProblemTarget is any other failure of a target.
+	ProblemTarget ProblemKind = "target"
+)
+
+// A kindedError is an error whose kind cannot be told from its type.
+type kindedError struct {
+	kind ProblemKind
+	error
+}
+
+func (e kindedError) Unwrap() error { return e.error }
+
+func badRequest(format string, args ...any) error {
+	return kindedError{ProblemRequest, fmt.Errorf(format, args...)}
+}
+
+// Describe returns the problem that an error from this package stands for, or nil for nil.
+func Describe(err error) *Problem {
+	if err == nil {
+		return nil
+	}
+	problem := &Problem{Kind: ProblemTarget, Message: err.Error()}
+	if inFile, ok := errors.AsType[*textfile.Error](err); ok {
+		problem.Kind, problem.Line, problem.Column = ProblemFile, inFile.Line, inFile.Column
+		problem.Path, _ = filepath.Abs(inFile.Path)
+	}
+	if untrusted, ok := errors.AsType[*targets.UntrustedError](err); ok {
+		problem.Kind, problem.Path = ProblemUntrusted, untrusted.Path
+	}
+	if _, ok := errors.AsType[*targets.BuildError](err); ok {
+		problem.Kind = ProblemBuild
+	}
+	if _, ok := errors.AsType[*runs.NondeterministicError](err); ok {
+		problem.Kind = ProblemNondeterministic
+	}
+	if errors.Is(err, compare.ErrBadFigure) {
+		problem.Kind = ProblemRequest
+	}
+	if kinded, ok := errors.AsType[kindedError](err); ok {
+		problem.Kind = kinded.kind
+	}
+	return problem
+}
