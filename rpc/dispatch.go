@@ -1,0 +1,204 @@
+package rpc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"github.com/replayd/replayd/internal/progress"
+)
+
+// A request is one call that has not been answered yet.
+type request struct {
+	id     jsonrpc2.ID
+	method method
+	params json.RawMessage
+	routing
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+}
+
+// routing is the members of any request's params that dispatching needs.
+type routing struct {
+	Player        string          `json:"player"`
+	Approximate   bool            `json:"approximate"`
+	WorkDoneToken json.RawMessage `json:"workDoneToken"`
+}
+
+// A queue holds one player's waiting requests. It exists while a goroutine serves it.
+type queue struct{ waiting []*request }
+
+func (s *server) dispatch(id jsonrpc2.ID, name string, params json.RawMessage) {
+	i := slices.IndexFunc(methods, func(m method) bool { return m.name == name })
+	if i < 0 {
+		s.reply(id, nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: fmt.Sprintf("there is no method %q", name)})
+		return
+	}
+	r := &request{id: id, method: methods[i], params: params}
+	if err := decodeParams(params, &r.routing); err != nil {
+		s.reply(id, nil, err)
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.ctx.Err() != nil:
+		s.reply(id, nil, errStopping)
+		return
+	case s.pending[id] != nil:
+		s.reply(id, nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "a request with this id has not been answered yet"})
+		return
+	}
+	r.ctx, r.cancel = context.WithCancelCause(s.ctx)
+	s.pending[id] = r
+	s.inFlight.Add(1)
+	if r.method.order == atOnce {
+		go s.run(r)
+	} else {
+		s.enqueue(r)
+	}
+}
+
+// enqueue needs s.mu.
+func (s *server) enqueue(r *request) {
+	q := s.queues[r.Player]
+	if q == nil {
+		q = &queue{}
+		s.queues[r.Player] = q
+		go s.serveQueue(r.Player, q)
+	}
+	// Only the last can go: a request behind a seek counts on where it lands.
+	if n := len(q.waiting); n > 0 && r.method.name == seekMethod {
+		if last := q.waiting[n-1]; last.method.name == seekMethod && last.Approximate {
+			q.waiting = q.waiting[:n-1]
+			s.abandon(last, errSuperseded)
+		}
+	}
+	q.waiting = append(q.waiting, r)
+}
+
+func (s *server) serveQueue(player string, q *queue) {
+	for {
+		s.mu.Lock()
+		if len(q.waiting) == 0 {
+			delete(s.queues, player)
+			s.mu.Unlock()
+			return
+		}
+		r := q.waiting[0]
+		q.waiting = q.waiting[1:]
+		s.mu.Unlock()
+		s.run(r)
+	}
+}
+
+func (s *server) cancelRequest(params json.RawMessage) {
+	var named struct {
+		ID json.RawMessage `json:"id"`
+	}
+	var id jsonrpc2.ID
+	if json.Unmarshal(params, &named) != nil || named.ID == nil || json.Unmarshal(disguise(named.ID), &id) != nil {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.pending[id]
+	if r == nil {
+		return
+	}
+	r.cancel(errCancelled)
+	if q := s.queues[r.Player]; q != nil {
+		if i := slices.Index(q.waiting, r); i >= 0 {
+			q.waiting = slices.Delete(q.waiting, i, i+1)
+			s.abandon(r, errCancelled)
+		}
+	}
+}
+
+func (s *server) run(r *request) {
+	result, err := s.call(r)
+	if err != nil && r.ctx.Err() != nil {
+		if err = context.Cause(r.ctx); !errors.Is(err, errCancelled) {
+			err = errStopping
+		}
+	}
+	s.mu.Lock()
+	delete(s.pending, r.id)
+	s.mu.Unlock()
+	s.answer(r, result, err)
+}
+
+// abandon answers a request that never ran. It needs s.mu.
+func (s *server) abandon(r *request, err error) {
+	delete(s.pending, r.id)
+	s.answer(r, nil, err)
+}
+
+func (s *server) answer(r *request, result any, err error) {
+	s.reply(r.id, result, err)
+	r.cancel(nil)
+	s.inFlight.Done()
+}
+
+func (s *server) call(r *request) (result any, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			log.Printf("panic in %s: %v\n%s", r.method.name, cause, debug.Stack())
+			err = &jsonrpc2.Error{Code: jsonrpc2.CodeInternalError, Message: fmt.Sprintf("replayd has a bug: %v", cause)}
+		}
+	}()
+	ctx := r.ctx
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if r.WorkDoneToken != nil && string(r.WorkDoneToken) != "null" {
+		s.reportProgress(r, workDone{Kind: "begin", Title: r.method.name, Cancellable: true})
+		meter := progress.NewMeter(func(message string, fraction float64) {
+			s.reportProgress(r, workDone{Kind: "report", Message: message, Percentage: new(int(100 * fraction))})
+		})
+		defer s.reportProgress(r, workDone{Kind: "end"})
+		defer meter.Stop()
+		ctx = progress.With(ctx, meter.Update)
+	}
+	return r.method.call(ctx, s, r.params)
+}
+
+// workDone is the value of a $/progress notification.
+type workDone struct {
+	Kind        string `json:"kind"`
+	Title       string `json:"title,omitempty"`
+	Cancellable bool   `json:"cancellable,omitempty"`
+	Message     string `json:"message,omitempty"`
+	Percentage  *int   `json:"percentage,omitempty"`
+}
+
+func (s *server) reportProgress(r *request, value workDone) {
+	s.notify("$/progress", map[string]any{"token": r.WorkDoneToken, "value": value})
+}
+
+func decodeParams(params json.RawMessage, into any) error {
+	if params == nil {
+		return nil
+	}
+	err := json.Unmarshal(params, into)
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrongType.Field == "" {
+			return invalidParams("params must be an object")
+		}
+		return invalidParams("%s cannot be %s", lastName(wrongType.Field), wrongType.Value)
+	}
+	if err != nil {
+		return invalidParams("%v", err)
+	}
+	return nil
+}
+
+// lastName drops the names of embedded Go structs from a field's path.
+func lastName(field string) string { return field[strings.LastIndexByte(field, '.')+1:] }

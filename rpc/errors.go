@@ -1,0 +1,46 @@
+package rpc
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"github.com/replayd/replayd/internal/host"
+)
+
+// The codes that the Language Server Protocol adds to JSON-RPC's.
+const (
+	codeNotInitialized  = -32002
+	codeCancelled       = -32800
+	codeContentModified = -32801
+	codeServerCancelled = -32802
+	codeFailed          = -32803
+)
+
+var (
+	errCancelled  = &jsonrpc2.Error{Code: codeCancelled, Message: "the request was cancelled"}
+	errSuperseded = &jsonrpc2.Error{Code: codeServerCancelled, Message: "a newer seek took the place of this one"}
+	errStopping   = &jsonrpc2.Error{Code: codeServerCancelled, Message: "the daemon is stopping"}
+)
+
+func invalidParams(format string, args ...any) error {
+	return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: fmt.Sprintf(format, args...)}
+}
+
+// wireError gives an engine's error its code, and a [host.Problem] as its data.
+func wireError(err error) *jsonrpc2.Error {
+	if wire, ok := errors.AsType[*jsonrpc2.Error](err); ok {
+		return wire
+	}
+	if errors.Is(err, host.ErrModified) {
+		return &jsonrpc2.Error{Code: codeContentModified, Message: host.ErrModified.Error()}
+	}
+	problem := host.Describe(err)
+	wire := &jsonrpc2.Error{Code: codeFailed, Message: problem.Message}
+	if problem.Kind == host.ProblemRequest {
+		wire.Code = jsonrpc2.CodeInvalidParams
+	}
+	wire.SetError(problem)
+	return wire
+}

@@ -1,0 +1,105 @@
+package rpc
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+
+	"github.com/replayd/replayd/internal/host"
+)
+
+// An order says when a request runs.
+type order int
+
+const (
+	// inOrder requests move or read one player, and take effect in the order sent.
+	inOrder order = iota
+	// atOnce requests leave that queue.
+	atOnce
+)
+
+// A method is one request of the protocol. The extension's types are generated
+// from params and result.
+type method struct {
+	name           string
+	order          order
+	params, result reflect.Type
+	call           func(context.Context, *server, json.RawMessage) (any, error)
+}
+
+const seekMethod = "replay/seek"
+
+var methods = []method{
+	serverMethod("replay/open", atOnce, open),
+	playerMethod("replay/close", inOrder, closePlayer),
+	playerMethod("replay/status", inOrder, status),
+	playerMethod("replay/restart", inOrder, restart),
+
+	playerMethod("replay/step", inOrder, step),
+	playerMethod(seekMethod, inOrder, seek),
+	playerMethod("replay/frame", inOrder, frame),
+	playerMethod("replay/play", inOrder, play),
+	playerMethod("replay/pause", inOrder, pause),
+	playerMethod("replay/speed", inOrder, speed),
+	playerMethod("replay/loop", inOrder, loop),
+	playerMethod("replay/follow", inOrder, follow),
+
+	playerMethod("replay/checksum", inOrder, checksum),
+	playerMethod("replay/state", inOrder, state),
+	playerMethod("replay/tree", inOrder, tree),
+	playerMethod("replay/draw", inOrder, draw),
+
+	playerMethod("replay/info", atOnce, info),
+	playerMethod("replay/inputs", atOnce, inputs),
+	playerMethod("replay/timeline", atOnce, timeline),
+	playerMethod("replay/log", atOnce, targetLog),
+
+	playerMethod("replay/verify", atOnce, verify),
+	serverMethod("replay/bisect", atOnce, bisect),
+	serverMethod("replay/diff", atOnce, diff),
+	serverMethod("replay/plot", atOnce, plot),
+}
+
+// notifications names each event of the engine on the wire.
+var notifications = map[reflect.Type]string{
+	reflect.TypeFor[host.Moved]():    "replay/didMove",
+	reflect.TypeFor[host.Reloaded](): "replay/didReload",
+	reflect.TypeFor[host.Checked]():  "replay/didCheck",
+	reflect.TypeFor[host.Logged]():   "replay/didLog",
+}
+
+func (s *server) forward(event host.Event) { s.notify(notifications[reflect.TypeOf(event)], event) }
+
+func serverMethod[P, R any](name string, order order, handle func(context.Context, *server, P) (R, error)) method {
+	return method{name, order, reflect.TypeFor[P](), reflect.TypeFor[R](), func(ctx context.Context, s *server, raw json.RawMessage) (any, error) {
+		var params P
+		if err := decodeParams(raw, &params); err != nil {
+			return nil, err
+		}
+		return handle(ctx, s, params)
+	}}
+}
+
+type playerParams struct {
+	Player string `json:"player"`
+}
+
+func (p playerParams) player() string { return p.Player }
+
+func playerMethod[P interface{ player() string }, R any](name string, order order, handle func(context.Context, *host.Player, P) (R, error)) method {
+	return serverMethod(name, order, func(ctx context.Context, s *server, params P) (result R, err error) {
+		player, err := s.host.Player(params.player())
+		if err != nil {
+			return result, err
+		}
+		return handle(ctx, player, params)
+	})
+}
+
+// valueOr returns an optional param, or its default.
+func valueOr[T any](param *T, fallback T) T {
+	if param == nil {
+		return fallback
+	}
+	return *param
+}

@@ -1,0 +1,82 @@
+package rpc
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/replayd/replayd/internal/host"
+)
+
+// A command is a target's program and arguments. It runs without a shell, in
+// the first workspace folder.
+type command struct {
+	Command []string `json:"command"`
+}
+
+func (c *command) words(param string) ([]string, error) {
+	if c == nil {
+		return nil, nil
+	}
+	if len(c.Command) == 0 || c.Command[0] == "" {
+		return nil, invalidParams("%s.command must list a program and its arguments", param)
+	}
+	return c.Command, nil
+}
+
+type openParams struct {
+	URI string `json:"uri"`
+	// Target defaults to the one in replayd.json.
+	Target *command `json:"target,omitempty"`
+	// Watch is true by default.
+	Watch *bool `json:"watch,omitempty"`
+	// Poll looks for changes on a mount that gives no events.
+	Poll          bool `json:"poll,omitempty"`
+	IgnoreVersion bool `json:"ignoreVersion,omitempty"`
+	// TargetOptional opens the file even if its target fails or does not fit.
+	TargetOptional bool `json:"targetOptional,omitempty"`
+}
+
+func open(ctx context.Context, s *server, params openParams) (host.Status, error) {
+	path, err := pathOf(params.URI)
+	if err != nil {
+		return host.Status{}, err
+	}
+	target, err := params.Target.words("target")
+	if err != nil {
+		return host.Status{}, err
+	}
+	player, err := s.host.Open(ctx, host.OpenRequest{
+		Path: path, Name: s.displayName(path), Command: target, Watch: valueOr(params.Watch, true), Poll: params.Poll,
+		IgnoreVersion: params.IgnoreVersion, TargetOptional: params.TargetOptional,
+	})
+	if err != nil {
+		return host.Status{}, err
+	}
+	return player.Status(), nil
+}
+
+// displayName keeps the folders inside the workspace, since two peers' files often share a name.
+func (s *server) displayName(path string) string {
+	for _, root := range s.roots {
+		if relative, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(relative) && root != filepath.Dir(root) {
+			return filepath.ToSlash(relative)
+		}
+	}
+	return filepath.Base(path)
+}
+
+// A nothing is always nil, for a result of null.
+type nothing *struct{}
+
+func closePlayer(_ context.Context, player *host.Player, _ playerParams) (nothing, error) {
+	player.Close()
+	return nil, nil
+}
+
+func status(_ context.Context, player *host.Player, _ playerParams) (host.Status, error) {
+	return player.Status(), nil
+}
+
+func restart(ctx context.Context, player *host.Player, _ playerParams) (host.Status, error) {
+	return player.Restart(ctx)
+}
