@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/host"
+)
+
+func (a *app) bisectCommand() *cobra.Command {
+	var f compareFlags
+	command := &cobra.Command{
+		Use:   "bisect A [B...]",
+		Short: "Find the first step and the fields at which two runs differ",
+		Long: `Find the first step and the fields at which two runs differ.
+
+  bisect A                 A as recorded, against A on the target
+  bisect A B [C...]        files as recorded; a target, if any, supplies fields
+  bisect A --against CMD   A on the target, against A on a second build`,
+		Example: `  replayd bisect match.replay.jsonl --target "node target.mjs"
+  replayd bisect host.replay.jsonl guest.replay.jsonl
+  replayd bisect match.replay.jsonl --target ./old-build --against ./new-build`,
+		Args: files(-1),
+		RunE: func(command *cobra.Command, paths []string) error {
+			if f.watch {
+				return a.watch(command.Context(), [][]string{paths}, f, func(_ string, v compare.Verdict) { a.printVerdict(v) })
+			}
+			return a.bisect(command.Context(), paths, f)
+		},
+	}
+	f.add(command)
+	f.addAgainst(command)
+	f.addWatch(command)
+	return command
+}
+
+func (a *app) bisect(ctx context.Context, paths []string, f compareFlags) error {
+	e, err := a.newEngine(ctx, f.targetFlags, host.Options{})
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	player, comparison, err := e.openSides(ctx, paths, f)
+	if err != nil {
+		return err
+	}
+	verdict, err := a.runBisect(ctx, player, comparison)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		if err := a.printJSON(verdict); err != nil {
+			return err
+		}
+		return verdictStatus(verdict.Outcome)
+	}
+	a.printVerdict(verdict)
+	if verdict.Outcome == compare.Diverged {
+		a.next(slices.Concat([]string{"plot"}, paths, f.words(), fieldFlag(verdict), []string{"-o", "divergence.svg"})...)
+	} else if verdict.Outcome == compare.Unknown {
+		a.next("info", paths[0])
+	}
+	return verdictStatus(verdict.Outcome)
+}
+
+func (a *app) runBisect(ctx context.Context, player *host.Player, comparison host.Comparison) (compare.Verdict, error) {
+	ctx, done := a.err.withProgress(ctx)
+	defer done()
+	return player.Bisect(ctx, comparison)
+}
+
+// fieldFlag picks the first float of a verdict for a plot.
+func fieldFlag(verdict compare.Verdict) []string {
+	for _, field := range verdict.Fields {
+		if field.ULPs != nil && field.Path != "" {
+			return []string{"--field", field.Path}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/demo"
+	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/plots"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	var dir string
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Record a match on a sound and a faulty build, bisect them and plot it",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return a.demo(command.Context(), dir) },
+	}
+	command.Flags().StringVar(&dir, "dir", "replayd-demo", "the `folder` for the recordings and the plot")
+	return command
+}
+
+func (a *app) demo(ctx context.Context, dir string) error {
+	recorded, err := demo.Record(ctx, dir)
+	if err != nil {
+		return err
+	}
+	// Both builds are named, so that no replayd.json nearby has a say.
+	f := compareFlags{targetFlags: targetFlags{target: "replayd arena"}, against: targets.JoinCommand(recorded.FaultyBuild...)}
+	e, err := a.newEngine(ctx, f.targetFlags, host.Options{})
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	player, comparison, err := e.openSides(ctx, []string{recorded.Sound, recorded.Faulty}, f)
+	if err != nil {
+		return err
+	}
+	verdict, err := a.runBisect(ctx, player, comparison)
+	if err != nil {
+		return err
+	}
+	plot := filepath.Join(dir, "divergence.svg")
+	if _, err := a.writePlot(ctx, player, comparison, compare.FigureRequest{}, plots.Options{}, plot); err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(struct {
+			compare.Verdict
+			demo.Files
+			Plot string `json:"plot"`
+		}{verdict, recorded, plot})
+	}
+	a.out.line("Recorded one match of the built-in game twice: on a sound build, and on one that fuses a multiply and an add.\n")
+	a.printVerdict(verdict)
+	a.out.line("\nWrote the plot to %s.", plainLine(plot))
+	a.next("bisect", recorded.Sound, "--against", "replayd arena --fault entity-ids@300")
+	return nil
+}

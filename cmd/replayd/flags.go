@@ -1,0 +1,168 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/targets"
+)
+
+// targetFlags say which target to run, and how.
+type targetFlags struct {
+	target        string
+	config        string
+	timeout       time.Duration
+	ignoreVersion bool
+	showLog       bool
+}
+
+func (f *targetFlags) addLimits(command *cobra.Command) {
+	command.Flags().StringVar(&f.config, "config", "", "take targets from this replayd.json `file`, and trust it")
+	command.Flags().DurationVar(&f.timeout, "timeout", targets.DefaultTimeout, "the longest that one call to a target may take")
+}
+
+func (f *targetFlags) add(command *cobra.Command) {
+	command.Flags().StringVar(&f.target, "target", "", "the `command` that starts your simulation (default: from replayd.json)")
+	command.Flags().BoolVar(&f.ignoreVersion, "ignore-version", false, "run a target whose version is not the recording's")
+	command.Flags().BoolVar(&f.showLog, "show-log", false, "copy what the target prints to stderr")
+	f.addLimits(command)
+}
+
+// words repeats the flags for a command that is suggested next.
+func (f targetFlags) words() []string {
+	var words []string
+	if f.target != "" {
+		words = append(words, "--target", f.target)
+	}
+	if f.config != "" {
+		words = append(words, "--config", f.config)
+	}
+	if f.timeout != 0 && f.timeout != targets.DefaultTimeout {
+		words = append(words, "--timeout", f.timeout.String())
+	}
+	if f.ignoreVersion {
+		words = append(words, "--ignore-version")
+	}
+	return words
+}
+
+// compareFlags say how sides are compared.
+type compareFlags struct {
+	targetFlags
+	against     string
+	options     compare.Options
+	watch, poll bool
+}
+
+func (f *compareFlags) add(command *cobra.Command) {
+	f.targetFlags.add(command)
+	command.Flags().StringArrayVar(&f.options.Ignore, "ignore", nil, "let the fields that match a `pattern` differ, such as 'bodies[*].sprite' (repeatable)")
+	command.Flags().Float64Var(&f.options.Tolerance, "tolerance", 0, "let floats differ by up to this `amount`")
+}
+
+func (f *compareFlags) addAgainst(command *cobra.Command) {
+	command.Flags().StringVar(&f.against, "against", "", "the `command` that starts a second build, for side b")
+}
+
+func (f *compareFlags) addWatch(command *cobra.Command) {
+	command.Flags().BoolVar(&f.watch, "watch", false, "check again whenever a recording or the target changes")
+	command.Flags().BoolVar(&f.poll, "poll", false, "with --watch, poll for changes, on a mount that gives no events")
+}
+
+func (f compareFlags) words() []string {
+	words := f.targetFlags.words()
+	if f.against != "" {
+		words = append(words, "--against", f.against)
+	}
+	for _, pattern := range f.options.Ignore {
+		words = append(words, "--ignore", pattern)
+	}
+	if f.options.Tolerance != 0 {
+		words = append(words, "--tolerance", fmt.Sprint(f.options.Tolerance))
+	}
+	return words
+}
+
+// An engine is a host, and how the command line opens files on it.
+type engine struct {
+	*host.Host
+	request host.OpenRequest
+}
+
+func (a *app) newEngine(ctx context.Context, f targetFlags, options host.Options) (*engine, error) {
+	if f.timeout < 0 {
+		return nil, errors.New("--timeout must be positive")
+	}
+	command, err := splitFlag("--target", f.target)
+	if err != nil {
+		return nil, err
+	}
+	if f.config != "" {
+		if _, err := targets.LoadConfig(f.config); err != nil {
+			return nil, err
+		}
+	}
+	options.Finder, options.Timeout = targets.Finder{Config: f.config, Roots: []string{"."}, Ask: a.trustPrompt(ctx)}, f.timeout
+	if f.showLog {
+		options.Log = func(line string) { a.err.line("%s %s", a.err.paint(dim, "target:"), plainText(line)) }
+	}
+	return &engine{host.New(options), host.OpenRequest{Command: command, IgnoreVersion: f.ignoreVersion}}, nil
+}
+
+func (e *engine) open(ctx context.Context, path string) (*host.Player, error) {
+	request := e.request
+	request.Path = path
+	return e.Open(ctx, request)
+}
+
+// openSides opens the files of a comparison. Among several files a target only
+// adds detail, so it is an error only if it was named and fits none.
+func (e *engine) openSides(ctx context.Context, paths []string, f compareFlags) (*host.Player, host.Comparison, error) {
+	against, err := splitFlag("--against", f.against)
+	if err != nil {
+		return nil, host.Comparison{}, err
+	}
+	e.request.TargetOptional = len(paths) > 1 || e.request.Watch
+	var players []*host.Player
+	fitsAny := false
+	for _, path := range paths {
+		player, err := e.open(ctx, path)
+		if err != nil {
+			return nil, host.Comparison{}, err
+		}
+		players, fitsAny = append(players, player), fitsAny || player.NoTarget() == nil
+	}
+	if f.target != "" && !fitsAny && !e.request.Watch {
+		return nil, host.Comparison{}, players[0].NoTarget()
+	}
+	return players[0], host.Comparison{Others: players[1:], Against: against, Options: f.options}, nil
+}
+
+func splitFlag(name, line string) ([]string, error) {
+	if line == "" {
+		return nil, nil
+	}
+	words, err := targets.SplitCommand(line)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return words, nil
+}
+
+// next suggests the command to run next.
+func (a *app) next(words ...string) {
+	program := "replayd"
+	if self, err := os.Executable(); err == nil && strings.Contains(filepath.ToSlash(self), "/go-build") && !strings.Contains(self, ".test") {
+		program = "go run ./cmd/replayd"
+	}
+	a.out.line("\n%s %s %s", a.out.paint(dim, "Next:"), program, plainLine(targets.JoinCommand(words...)))
+}

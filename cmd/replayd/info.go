@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replayd/replayd/internal/host"
+)
+
+func (a *app) infoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "info FILE",
+		Short: "Show what is in a recording",
+		Args:  files(1),
+		RunE: func(_ *cobra.Command, paths []string) error {
+			info, err := host.ReadInfo(paths[0])
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.printJSON(info)
+			}
+			a.printInfo(paths[0], info)
+			return nil
+		},
+	}
+}
+
+func (a *app) printInfo(path string, info host.Info) {
+	var rows [][]string
+	add := func(name, value string) {
+		if value != "" {
+			rows = append(rows, []string{name, shorten(plainLine(value), a.out.width()-20)})
+		}
+	}
+	oneLine := func(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") }
+	add("format", info.Format)
+	add("target", strings.TrimSpace(info.Target.Name+" "+info.Target.Version))
+	add("steps", fmt.Sprintf("%d, from %d to %d (%g s at %.4g Hz)", info.Steps, info.FirstStep, info.LastStep, math.Round(float64(info.Steps)*info.FixedDeltaTime*100)/100, 1/info.FixedDeltaTime))
+	add("starts from", map[bool]string{true: "a snapshot", false: "a reset"}[info.InitialSnapshot])
+	add("seed", string(info.Seed))
+	add("configuration", oneLine(info.Configuration))
+	add("metadata", oneLine(info.Metadata))
+	add("frames", strconv.Itoa(info.Frames))
+	add("inputs", strconv.Itoa(info.Inputs))
+	add("checksums", strconv.Itoa(info.Checksums))
+	add("parts", strings.Join(info.Parts, ", "))
+	add("keyframes", strconv.Itoa(info.Keyframes))
+	add("states", strconv.Itoa(info.States))
+	add("marks", strconv.Itoa(info.Marks))
+	a.out.line("%s", a.out.paint(bold, plainLine(path)))
+	a.out.table(rows, false)
+	for _, warning := range info.Warnings {
+		a.out.line("  %s %s", a.out.paint(yellow, "warning:"), plainLine(warning))
+	}
+	if info.Checksums > 0 {
+		a.next("verify", path)
+	} else {
+		a.next("checksums", path)
+	}
+}

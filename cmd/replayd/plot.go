@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/plots"
+)
+
+func (a *app) plotCommand() *cobra.Command {
+	var (
+		f        compareFlags
+		request  compare.FigureRequest
+		options  plots.Options
+		output   string
+		panels   []string
+		from, to int
+	)
+	command := &cobra.Command{
+		Use:   "plot A [B...] -o OUT",
+		Short: "Draw where two runs part, as SVG or PNG",
+		Long:  "Draw where two runs part, as SVG or PNG. The sides are those of bisect.",
+		Example: `  replayd plot match.replay.jsonl -o divergence.svg
+  replayd plot a.replay.jsonl b.replay.jsonl --from 500 --to 700 --field 'bodies[id=17].vx' -o vx.png`,
+		Args: files(-1),
+		RunE: func(command *cobra.Command, paths []string) error {
+			options.Format = plots.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(output), ".")))
+			if options.Format != plots.SVG && options.Format != plots.PNG {
+				return fmt.Errorf("%s must end in .svg or .png", output)
+			}
+			if command.Flags().Changed("from") {
+				request.From = &from
+			}
+			if command.Flags().Changed("to") {
+				request.To = &to
+			}
+			for _, panel := range panels {
+				request.Panels = append(request.Panels, compare.Panel(panel))
+			}
+			return a.plot(command.Context(), paths, f, request, options, output)
+		},
+	}
+	f.add(command)
+	f.addAgainst(command)
+	flags := command.Flags()
+	flags.StringVarP(&output, "output", "o", "", "the `file` to write, ending in .svg or .png")
+	flags.IntVar(&from, "from", 0, "the first `step` to show")
+	flags.IntVar(&to, "to", 0, "the last `step` to show")
+	flags.StringVar(&request.Field, "field", "", "also plot the number at this `path` of the state")
+	flags.StringSliceVar(&panels, "panels", nil, "draw only these `panels`: timeline, divergence, field")
+	flags.StringVar((*string)(&options.Theme), "theme", "light", "light or dark")
+	flags.IntVar(&options.Width, "width", 0, "in `pixels` (default 960)")
+	flags.IntVar(&options.Height, "height", 0, "in `pixels` (default: what the panels need)")
+	cobra.CheckErr(command.MarkFlagRequired("output"))
+	return command
+}
+
+func (a *app) plot(ctx context.Context, paths []string, f compareFlags, request compare.FigureRequest, options plots.Options, output string) error {
+	e, err := a.newEngine(ctx, f.targetFlags, host.Options{Runs: runs.Options{Parts: true}})
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	player, comparison, err := e.openSides(ctx, paths, f)
+	if err != nil {
+		return err
+	}
+	a.warn(player, paths[0])
+	if noTarget := player.NoTarget(); noTarget != nil && len(paths) == 1 && f.against == "" {
+		a.err.line("%s the plot shows only the file: %s", a.err.paint(yellow, "warning:"), plainText(noTarget.Error()))
+	}
+	layout, err := a.writePlot(ctx, player, comparison, request, options, output)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"file": output, "layout": layout})
+	}
+	a.out.line("Wrote %s, steps %d to %d.", plainLine(output), layout.From, layout.To)
+	return nil
+}
+
+// writePlot touches the file only once the picture is whole.
+func (a *app) writePlot(ctx context.Context, player *host.Player, comparison host.Comparison, request compare.FigureRequest, options plots.Options, output string) (plots.Layout, error) {
+	ctx, done := a.err.withProgress(ctx)
+	defer done()
+	var image bytes.Buffer
+	layout, err := player.Plot(ctx, comparison, request, options, &image)
+	if err != nil {
+		return layout, err
+	}
+	return layout, os.WriteFile(output, image.Bytes(), 0o666)
+}

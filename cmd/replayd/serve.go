@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replayd/replayd/rpc"
+)
+
+func serveCommand() *cobra.Command {
+	var f targetFlags
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the daemon for an editor, on stdin and stdout",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return serve(command.Context(), f) },
+	}
+	f.addLimits(command)
+	command.Flags().Bool("stdio", true, "accepted because editors pass it; there is no other transport")
+	return command
+}
+
+func serve(ctx context.Context, f targetFlags) error {
+	// A client that goes away must give a write error, not end us before our children.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	err := rpc.Serve(ctx, os.Stdin, os.Stdout, rpc.Options{Version: programVersion(), Config: f.config, Timeout: f.timeout})
+	if err == nil {
+		return nil
+	}
+	if !errors.Is(err, rpc.ErrNoShutdown) {
+		log.Printf("replayd: %v", err)
+	}
+	// As the Language Server Protocol asks.
+	return exitStatus(1)
+}

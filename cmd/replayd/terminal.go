@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"github.com/replayd/replayd/internal/progress"
+)
+
+// A style is the parameter of an ANSI colour code.
+type style string
+
+const (
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "1;31"
+	green  style = "1;32"
+	yellow style = "1;33"
+	cyan   style = "36"
+)
+
+// A terminal is stdout or stderr, which may be a pipe.
+type terminal struct {
+	file *os.File
+	// live is true where a person watches and escape codes work.
+	live, colour bool
+
+	mu      sync.Mutex // guards writing, and showing
+	showing bool       // a progress bar
+}
+
+func newTerminal(file *os.File) *terminal {
+	live := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapeCodes(file)
+	return &terminal{file: file, live: live, colour: live && os.Getenv("NO_COLOR") == ""}
+}
+
+func (t *terminal) paint(s style, text string) string {
+	if !t.colour || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// line prints a line. Text from files and targets must have been made plain.
+func (t *terminal) line(format string, args ...any) {
+	t.write(fmt.Sprintf(format, args...)+"\n", false)
+}
+
+func (t *terminal) write(text string, isBar bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.showing {
+		text = "\r\x1b[K" + text
+	}
+	t.showing = isBar
+	_, _ = t.file.WriteString(text) // There is nowhere left to report a failure.
+}
+
+// width returns the terminal's columns, or what suits a log.
+func (t *terminal) width() int {
+	if columns, _, err := term.GetSize(int(t.file.Fd())); err == nil && columns >= 40 {
+		return columns
+	}
+	return 120
+}
+
+// withProgress shows a bar for long work until done is called.
+func (t *terminal) withProgress(ctx context.Context) (_ context.Context, done func()) {
+	if !t.live {
+		return ctx, func() {}
+	}
+	meter := progress.NewMeter(func(message string, fraction float64) {
+		const cells = 20
+		filled := int(fraction * cells)
+		bar := t.paint(cyan, strings.Repeat("█", filled)) + t.paint(dim, strings.Repeat("░", cells-filled))
+		t.write(fmt.Sprintf("%s %3.0f%% %s", bar, 100*fraction, shorten(message, t.width()-cells-8)), true)
+	})
+	return progress.With(ctx, meter.Update), func() {
+		meter.Stop()
+		t.write("", false)
+	}
+}
+
+// table prints rows in aligned columns, the first of them as a heading if head is set.
+func (t *terminal) table(rows [][]string, head bool) {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	for n, row := range rows {
+		var text strings.Builder
+		for i, cell := range row {
+			fmt.Fprintf(&text, "  %-*s", widths[i], cell)
+		}
+		line := strings.TrimRight(text.String(), " ")
+		if head && n == 0 {
+			line = t.paint(dim, line)
+		}
+		t.line("%s", line)
+	}
+}
+
+func (a *app) printJSON(value any) error {
+	encoder := json.NewEncoder(a.out.file)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// plainText spells out what a terminal would obey, but keeps lines and tabs.
+func plainText(text string) string { return escapeControls(text, "\n\t") }
+
+// plainLine is plainText for what must stay on one line.
+func plainLine(text string) string { return escapeControls(text, "") }
+
+func escapeControls(text, kept string) string {
+	var plain strings.Builder
+	for _, r := range text {
+		if (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(kept, r) {
+			fmt.Fprintf(&plain, `\u%04x`, r)
+		} else {
+			plain.WriteRune(r)
+		}
+	}
+	return plain.String()
+}
+
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}

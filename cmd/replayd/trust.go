@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/replayd/replayd/internal/targets"
+)
+
+func (a *app) trustCommand() *cobra.Command {
+	var revoke bool
+	var path string
+	command := &cobra.Command{
+		Use:   "trust [FILE]",
+		Short: "Allow the commands in a replayd.json, until it changes",
+		Long: `Allow the commands in a replayd.json, until it changes.
+
+Recordings come from strangers, often in a folder with other files, so replayd runs
+nothing from a replayd.json that you have not accepted. The default is the nearest one.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				path = args[0]
+			}
+			if info, err := os.Stat(path); err == nil && info.IsDir() {
+				path = filepath.Join(path, targets.ConfigName)
+			}
+			if path == "" {
+				var found bool
+				if path, found = targets.Nearest("."); !found {
+					return fmt.Errorf("there is no %s in this folder or above it", targets.ConfigName)
+				}
+			}
+			return a.trust(path, !revoke)
+		},
+	}
+	command.Flags().BoolVar(&revoke, "revoke", false, "stop trusting it")
+	command.Flags().StringVar(&path, "config", "", "the same as `FILE`")
+	return command
+}
+
+func (a *app) trust(path string, trusted bool) (err error) {
+	var config *targets.Config
+	if !trusted {
+		err = targets.Revoke(path)
+	} else if config, err = targets.LoadConfig(path); err == nil {
+		err = config.Trust()
+	}
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return a.printJSON(map[string]any{"file": path, "trusted": trusted})
+	case trusted:
+		a.out.line("Trusted %s, which runs:", plainLine(config.Path))
+		listCommands(a.out, config)
+	default:
+		a.out.line("No longer trusting %s.", plainLine(path))
+	}
+	return nil
+}
+
+// listCommands shows all that decides what runs.
+func listCommands(t *terminal, config *targets.Config) {
+	var rows [][]string
+	for _, spec := range config.Specs() {
+		var setting string
+		if spec.Dir != filepath.Dir(config.Path) {
+			setting = targets.JoinCommand("cd", spec.Dir) + " && "
+		}
+		for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
+			setting += name + "=" + targets.JoinCommand(spec.Env[name]) + " "
+		}
+		for _, command := range [][]string{spec.Build, spec.Command} {
+			if len(command) > 0 {
+				rows = append(rows, []string{plainLine(spec.Name), plainLine(setting + targets.JoinCommand(command...))})
+			}
+		}
+	}
+	t.table(rows, false)
+}
+
+// trustPrompt returns nil where there is nobody to ask. It does not repeat a question.
+func (a *app) trustPrompt(ctx context.Context) func(*targets.Config) bool {
+	if a.json || !a.err.live || !term.IsTerminal(int(os.Stdin.Fd())) {
+		return nil
+	}
+	var mu sync.Mutex
+	declined := map[string]bool{}
+	return func(config *targets.Config) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if declined[config.Path] || config.Trusted() {
+			return !declined[config.Path]
+		}
+		a.err.line("%s is new or has changed. It runs:", plainLine(config.Path))
+		listCommands(a.err, config)
+		a.err.write("Allow these commands? [y/N] ", false)
+		answers := make(chan string, 1)
+		go func() {
+			answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+			answers <- strings.ToLower(strings.TrimSpace(answer))
+		}()
+		select {
+		case answer := <-answers:
+			declined[config.Path] = answer != "y" && answer != "yes"
+			return !declined[config.Path]
+		case <-ctx.Done():
+			return false
+		}
+	}
+}

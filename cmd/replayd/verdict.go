@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/replay/diverge"
+)
+
+const (
+	shownFields = 10
+	// valueWidth fits any float64 or 64-bit integer, which are never cut.
+	valueWidth = 36
+)
+
+func verdictStatus(outcome compare.Outcome) error {
+	switch outcome {
+	case compare.Same:
+		return nil
+	case compare.Diverged:
+		return exitDiverged
+	default:
+		return exitCouldNot
+	}
+}
+
+func outcomeStyle(outcome compare.Outcome) style {
+	return map[compare.Outcome]style{compare.Same: green, compare.Diverged: red, compare.Unknown: yellow}[outcome]
+}
+
+// divergedAt never gives a bare step for an interval.
+func divergedAt(v compare.Verdict) string {
+	switch {
+	case v.Exact:
+		return fmt.Sprintf("at step %d", *v.Step)
+	case v.LastMatch != nil:
+		return fmt.Sprintf("after step %d, by step %d", *v.LastMatch, *v.Step)
+	default:
+		return fmt.Sprintf("by step %d", *v.Step)
+	}
+}
+
+func describeCompared(c compare.Compared) string {
+	switch c.Count {
+	case 0:
+		return "no steps"
+	case 1:
+		return fmt.Sprintf("step %d only", c.From)
+	default:
+		return fmt.Sprintf("%d steps, from %d to %d", c.Count, c.From, c.To)
+	}
+}
+
+func (a *app) printVerdict(v compare.Verdict) {
+	headline := map[compare.Outcome]string{compare.Same: "Same", compare.Unknown: "Unknown: nothing to compare"}[v.Outcome]
+	if v.Outcome == compare.Diverged {
+		headline = "Diverged " + divergedAt(v)
+	}
+	a.out.line("%s", a.out.paint(outcomeStyle(v.Outcome), headline))
+	var rows [][]string
+	for i, side := range v.Sides {
+		name := map[int]string{v.Pair[0]: "side a", v.Pair[1]: "side b"}[i]
+		rows = append(rows, []string{cmp.Or(name, "also"), plainLine(side.Label)})
+	}
+	rows = append(rows, []string{"compared", describeCompared(v.Compared)})
+	if len(v.Parts) > 0 {
+		rows = append(rows, []string{"differs in", plainLine(strings.Join(v.Parts, ", "))})
+	}
+	a.out.table(rows, false)
+	if len(v.Notes) > 0 {
+		a.out.line("")
+	}
+	for _, note := range v.Notes {
+		a.out.line("  %s %s", a.out.paint(yellow, "•"), strings.ReplaceAll(plainText(note), "\n", "\n    "))
+	}
+	if v.FieldsStep != nil {
+		a.printFields(v)
+	}
+}
+
+func (a *app) printFields(v compare.Verdict) {
+	heading := fmt.Sprintf("%d fields differ at step %d, likeliest origin first", v.FieldCount, *v.FieldsStep)
+	if v.FieldCount == 1 {
+		heading = fmt.Sprintf("1 field differs at step %d", *v.FieldsStep)
+	}
+	a.out.line("\n%s", a.out.paint(bold, heading))
+	rows := [][]string{{"field", "a", "b", ""}}
+	for _, field := range v.Fields[:min(len(v.Fields), shownFields)] {
+		valueA, valueB := fieldValues(field)
+		rows = append(rows, []string{plainLine(cmp.Or(field.Path, "(the state)")), valueA, valueB, describeDistance(field)})
+	}
+	a.out.table(rows, true)
+	if more := v.FieldCount - shownFields; more > 0 {
+		a.out.line("  %s", a.out.paint(dim, fmt.Sprintf("and %d more; see --json", more)))
+	}
+}
+
+// fieldValues cuts long values around the place where they part.
+func fieldValues(field diverge.Field) (a, b string) {
+	text := func(value *string) []rune {
+		if value == nil {
+			return []rune("(absent)")
+		}
+		return []rune(plainLine(*value))
+	}
+	runesA, runesB := text(field.A), text(field.B)
+	common := 0
+	for common < min(len(runesA), len(runesB)) && runesA[common] == runesB[common] {
+		common++
+	}
+	if max(len(runesA), len(runesB)) > valueWidth && common > valueWidth/2 {
+		skip := common - valueWidth/4
+		return shorten("…"+string(runesA[skip:]), valueWidth), shorten("…"+string(runesB[skip:]), valueWidth)
+	}
+	return shorten(string(runesA), valueWidth), shorten(string(runesB), valueWidth)
+}
+
+func describeDistance(field diverge.Field) string {
+	// Past this the values are simply different, and a count of ULPs is noise.
+	const telling = 1_000_000
+	count := func(n uint64, unit string) string {
+		if n == 1 {
+			return "1 " + unit
+		}
+		return fmt.Sprintf("%d %ss", n, unit)
+	}
+	switch {
+	case field.Kind != diverge.Changed:
+		return string(field.Kind)
+	case field.ULPs == nil:
+		return ""
+	case *field.ULPs == 0 && strings.HasPrefix(*field.A, "-") != strings.HasPrefix(*field.B, "-"):
+		return "sign of zero"
+	case field.ULPs32 != nil && *field.ULPs32 < telling:
+		return count(*field.ULPs32, "float32 ULP")
+	case *field.ULPs < telling:
+		return count(*field.ULPs, "ULP")
+	}
+	x, _ := strconv.ParseFloat(*field.A, 64)
+	y, _ := strconv.ParseFloat(*field.B, 64)
+	return fmt.Sprintf("%+.3g", y-x)
+}
