@@ -3,6 +3,7 @@ package replay
 import (
 	"encoding/json"
 	"math"
+	"slices"
 
 	"github.com/replayd/replayd/sim"
 )
@@ -78,9 +79,9 @@ func (b *Builder) store(record Record) error {
 	case KindParts:
 		return b.checksums.AddParts(record.Step, record.Parts)
 	case KindSnapshot:
-		return b.addSnapshot(record.Step, snapshot{record.Data, record.Load})
+		return b.addSnapshot(record.Step, blob{record.Data, record.Load})
 	case KindState:
-		return b.addState(record.Step, record.Data)
+		return b.addState(record.Step, blob{record.Data, record.Load})
 	case KindFrame:
 		return b.addFrame(Frame{record.Step, record.DroppedTime})
 	case KindMark:
@@ -94,10 +95,10 @@ func (b *Builder) store(record Record) error {
 	}
 }
 
-func (b *Builder) addSnapshot(step int, s snapshot) error {
+func (b *Builder) addSnapshot(step int, s blob) error {
 	r := &b.recording
 	if step == r.FirstStep() && r.initial == nil {
-		r.initial = &s
+		r.initial = new(s)
 		return nil
 	}
 	if err := checkRises("snapshot", r.keyframeSteps, step); err != nil {
@@ -107,15 +108,15 @@ func (b *Builder) addSnapshot(step int, s snapshot) error {
 	return nil
 }
 
-func (b *Builder) addState(step int, state json.RawMessage) error {
+func (b *Builder) addState(step int, state blob) error {
 	r := &b.recording
 	if err := checkRises("state", r.stateSteps, step); err != nil {
 		return err
 	}
-	if !json.Valid(state) {
+	if state.load == nil && !json.Valid(state.data) {
 		return argumentError("the state of step %d is not JSON", step)
 	}
-	r.stateSteps, r.states = append(r.stateSteps, step), append(r.states, state)
+	r.stateSteps, r.states = push(r.stateSteps, step), push(r.states, state)
 	return nil
 }
 
@@ -127,7 +128,7 @@ func (b *Builder) addFrame(frame Frame) error {
 	if t := frame.DroppedTime; t < 0 || math.IsNaN(t) || math.IsInf(t, 0) {
 		return argumentError("droppedTime must be 0 or more seconds, not %v", t)
 	}
-	r.frames = append(r.frames, frame)
+	r.frames = push(r.frames, frame)
 	return nil
 }
 
@@ -148,7 +149,7 @@ func (b *Builder) addInput(input sim.Input) error {
 	if !json.Valid(input.Payload) {
 		return argumentError("an input of step %d is not JSON", input.Step)
 	}
-	r.inputs = append(r.inputs, input)
+	r.inputs = push(r.inputs, input)
 	return nil
 }
 
@@ -162,6 +163,14 @@ func (b *Builder) end(step int) error {
 	}
 	r.ended, r.lastStep = true, step
 	return nil
+}
+
+// push is append with doubling, which copies a long list far less often.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, item)
 }
 
 func checkRises(what string, steps []int, step int) error {

@@ -15,7 +15,7 @@ import (
 )
 
 // The package's errors wrap one of these, unless they come from a target or
-// from loading a snapshot.
+// from loading a snapshot or state.
 var (
 	// ErrArgument marks a bad argument.
 	ErrArgument = errors.New("bad argument")
@@ -55,7 +55,7 @@ const (
 	KindChecksum Kind = iota + 1 // Checksum
 	KindParts                    // Parts
 	KindSnapshot                 // Data or Load; the first one at the first step is the initial state
-	KindState                    // Data, as JSON
+	KindState                    // Data or Load, as JSON
 	KindFrame                    // DroppedTime; a rendered frame ended at this step
 	KindMark                     // Text
 	KindInput                    // Data, as JSON
@@ -71,8 +71,8 @@ type Record struct {
 	Data        []byte
 	DroppedTime float64
 	Text        string
-	// Load, if set, stands in for a snapshot's Data and fetches it on demand.
-	// It must be safe for concurrent use.
+	// Load, if set, stands in for the Data of a snapshot or state, and fetches
+	// it on demand. It must be safe for concurrent use.
 	Load func() ([]byte, error)
 }
 

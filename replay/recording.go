@@ -20,28 +20,28 @@ type Recording struct {
 
 	inputs        []sim.Input
 	checksums     Timeline
-	initial       *snapshot
+	initial       *blob
 	keyframeSteps []int
-	keyframes     []snapshot
+	keyframes     []blob
 	stateSteps    []int
-	states        []json.RawMessage
+	states        []blob
 	frames        []Frame
 	marks         []Mark
 }
 
-// A snapshot holds its bytes, or knows how to fetch them.
-type snapshot struct {
+// A blob is a snapshot or a state. It holds its bytes, or knows how to fetch them.
+type blob struct {
 	data []byte
 	load func() ([]byte, error)
 }
 
-func (s snapshot) bytes(step int) ([]byte, error) {
+func (s blob) bytes(what string, step int) ([]byte, error) {
 	if s.load == nil {
 		return s.data, nil
 	}
 	data, err := s.load()
 	if err != nil {
-		return nil, fmt.Errorf("reading the snapshot of step %d: %w", step, err)
+		return nil, fmt.Errorf("reading the %s of step %d: %w", what, step, err)
 	}
 	return data, nil
 }
@@ -82,7 +82,7 @@ func (r *Recording) InitialSnapshot() ([]byte, error) {
 	if r.initial == nil {
 		return nil, stateError("the recording has no initial snapshot")
 	}
-	return r.initial.bytes(r.FirstStep())
+	return r.initial.bytes("snapshot", r.FirstStep())
 }
 
 // KeyframeSteps returns the steps that have a keyframe, rising. The initial
@@ -95,7 +95,7 @@ func (r *Recording) Keyframe(step int) ([]byte, error) {
 	if !found {
 		return nil, argumentError("there is no keyframe at step %d", step)
 	}
-	return r.keyframes[i].bytes(step)
+	return r.keyframes[i].bytes("snapshot", step)
 }
 
 // StateSteps returns the steps that have a recorded state, rising.
@@ -107,7 +107,11 @@ func (r *Recording) State(step int) (json.RawMessage, error) {
 	if !found {
 		return nil, argumentError("there is no recorded state at step %d", step)
 	}
-	return r.states[i], nil
+	state, err := r.states[i].bytes("state", step)
+	if err == nil && r.states[i].load != nil && !json.Valid(state) {
+		return nil, fmt.Errorf("the recorded state of step %d is not JSON", step)
+	}
+	return state, err
 }
 
 // Marks returns the marks, in order.

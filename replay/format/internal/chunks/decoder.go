@@ -1,0 +1,258 @@
+package chunks
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/advice"
+	"github.com/replayd/replayd/replay/format/internal/packing"
+)
+
+// eagerBytes of data are read when a file is opened. That covers the initial
+// snapshot, so the recording can be played whatever becomes of the file, and
+// all of a small file, so its damage shows at once.
+const eagerBytes = 4 << 20
+
+// maxReserved bounds the room made for checksums on the evidence of a file's size.
+const maxReserved = 4 << 20
+
+const (
+	badHead = "this chunk's head does not match its check, so it was changed, or a chunk before it is missing or out of place"
+	badBody = "this chunk does not match its check"
+)
+
+var errNoHeader = errors.New("the file is cut off within its header")
+
+// A Position is a place between chunks. Its check depends on every byte before it.
+type Position struct {
+	Offset int64
+	check  uint64
+}
+
+// In reports whether a file starts with the same chunks up to this position.
+func (p Position) In(r io.ReaderAt) bool {
+	var check [checkSize]byte
+	return readAt(r, check[:], p.Offset-checkSize) == nil && little.Uint64(check[:]) == p.check
+}
+
+// A Result is a recording, as far as its file goes.
+type Result struct {
+	Recording *replay.Recording
+	Warnings  []string
+	// End is after the last chunk that went into the recording.
+	End Position
+	// Torn is set if something unfinished follows End.
+	Torn bool
+}
+
+// A Decoder reads one file, which may grow between calls.
+type Decoder struct {
+	records recordReader
+	store   *store
+	// Eager is how many more bytes of data are read without being asked for.
+	Eager int64
+	// end follows the last chunk that was read in full.
+	end    Position
+	index  indexWriter
+	closed bool
+}
+
+// NewDecoder starts on a file. Large snapshots and states are left in it, and
+// fetched when they are wanted; with no fetch, everything is read at once.
+// The path is only for those later errors.
+func NewDecoder(path string, fetch Fetch) *Decoder {
+	d := &Decoder{records: recordReader{budget: packing.Limit()}, store: &store{path: path, fetch: fetch}, Eager: eagerBytes}
+	if fetch == nil {
+		d.Eager = math.MaxInt64
+	}
+	return d
+}
+
+// Decode reads a file in memory.
+func Decode(data []byte) (Result, error) {
+	return NewDecoder("", nil).Decode(bytes.NewReader(data), int64(len(data)))
+}
+
+// Decode reads from where the last call ended, and keeps no reference to r.
+// After an error the Decoder must not be used again.
+func (d *Decoder) Decode(r io.ReaderAt, size int64) (Result, error) {
+	w := &window{reader: r, size: size}
+	var endsClosed bool
+	endsClosed, w.spans, w.indexed = findIndex(r, size)
+	if d.end.Offset == 0 {
+		if err := d.readPreamble(w); err != nil {
+			return Result{}, err
+		}
+	}
+	stop, err := d.walk(w)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case d.closed && d.end.Offset < size:
+		return Result{}, damageAt(d.end.Offset, "the recording ends here, but %d more bytes follow", size-d.end.Offset)
+	case !d.closed && endsClosed:
+		return Result{}, damageAt(stop, "this chunk runs past the end of a file that was closed, so bytes are missing")
+	case d.records.builder == nil:
+		return Result{}, faultAt(size, errNoHeader)
+	}
+	return d.result(size), nil
+}
+
+func (d *Decoder) readPreamble(w *window) error {
+	start, err := w.bytes(0, min(w.size, int64(PreambleSize+headSize)))
+	switch {
+	case err != nil:
+		return err
+	case len(start) == 0:
+		return errors.New("the file is empty")
+	case !Recognise(start):
+		return errors.New("this is not a binary recording: it lacks the signature")
+	case len(start) >= len(signature) && !bytes.HasPrefix(start, []byte(signature)):
+		return damageAt(0, "its signature is changed, as happens when a file is copied or saved as text")
+	case len(start) < PreambleSize+headSize:
+		return faultAt(w.size, errNoHeader)
+	}
+	d.end = Position{int64(PreambleSize), xxh3.Hash(start[:PreambleSize])}
+	// The first head vouches for the version. If it does not, the walk reports damage.
+	head, fileVersion := start[PreambleSize:], start[len(signature)]
+	if fileVersion != version && uint32(headSeed(d.end.check, head)) == little.Uint32(head[5:]) {
+		return fmt.Errorf("the file has format version %d, and this replayd reads up to version %d; upgrade replayd", fileVersion, version)
+	}
+	return nil
+}
+
+// walk reads chunks up to the index or a cut, and returns where it stopped.
+// Data chunks count only once the records after them are read.
+func (d *Decoder) walk(w *window) (int64, error) {
+	at, index, eager := d.end, d.index, d.Eager
+	d.records.data = nil
+	for !d.closed && w.size-at.Offset >= headSize {
+		head, err := w.bytes(at.Offset, headSize)
+		if err != nil {
+			return 0, err
+		}
+		chunkType, length, seed := head[0], int64(little.Uint32(head[1:])), headSeed(at.check, head)
+		if uint32(seed) != little.Uint32(head[5:]) {
+			return at.Offset, cutOrDamage(w, at.Offset, at.Offset+headSize, badHead)
+		}
+		end := at.Offset + headSize + length + checkSize
+		if end > w.size {
+			break
+		}
+		skip := chunkType >= optionalChunk && length > minSkip || chunkType == chunkData && length > eager
+		body, check, err := readBody(w, at.Offset, length, skip)
+		if err != nil {
+			return 0, err
+		}
+		if !skip && bodyCheck(seed, body) != check {
+			return at.Offset, cutOrDamage(w, at.Offset, end, badBody)
+		}
+		offset := at.Offset
+		switch at = (Position{end, check}); {
+		case chunkType >= optionalChunk:
+		case chunkType == chunkData:
+			index.add(offset, length)
+			eager = max(0, eager-length)
+			d.records.data = append(d.records.data, &dataChunk{store: d.store, offset: offset, length: length, seed: seed, check: check, body: bytes.Clone(body)})
+		default:
+			d.end, d.index, d.Eager = at, index, eager
+			if err := d.readChunk(w, chunkType, body, offset); err != nil {
+				return 0, explain(offset, err)
+			}
+		}
+	}
+	return at.Offset, nil
+}
+
+func readBody(w *window, offset, length int64, skip bool) (body []byte, check uint64, err error) {
+	start := offset + headSize
+	if skip {
+		start, length = start+length, 0
+	}
+	if length > maxRead && uint64(length) > packing.Limit() {
+		return nil, 0, faultAt(offset, packing.LimitError{What: "the chunk"})
+	}
+	if body, err = w.bytes(start, length+checkSize); err != nil {
+		return nil, 0, err
+	}
+	if check = little.Uint64(body[length:]); skip {
+		return nil, check, nil
+	}
+	return body[:length], check, nil
+}
+
+// cutOrDamage judges the bytes from offset to end, which failed their check.
+func cutOrDamage(w *window, offset, end int64, cause string) error {
+	if w.blankFrom(end - 1) {
+		return nil
+	}
+	return damageAt(offset, "%s", cause)
+}
+
+func (d *Decoder) readChunk(w *window, chunkType byte, body []byte, offset int64) error {
+	if (chunkType == chunkHeader) != (d.records.builder == nil) {
+		return errors.New("a file has one header, before its records")
+	}
+	switch chunkType {
+	case chunkHeader:
+		err := d.records.readHeader(body)
+		if err == nil {
+			d.reserve(w)
+		}
+		return err
+	case chunkRecords:
+		return d.records.readRecords(body)
+	case chunkIndex:
+		entries, err := parseIndex(body, offset)
+		if d.closed = true; err == nil && !bytes.Equal(entries, d.index.entries) {
+			err = errors.New("the index does not list the file's data chunks")
+		}
+		return err
+	default:
+		return fmt.Errorf("the chunk has the type %q, so %w", chunkType, errNewer)
+	}
+}
+
+// reserve makes room for as many checksums as the file has bytes for.
+func (d *Decoder) reserve(w *window) {
+	size := w.size
+	for _, s := range w.spans {
+		size -= s.end - s.start
+	}
+	if size/8 <= maxReserved {
+		d.records.builder.Grow(int(size / 8))
+	}
+}
+
+// explain places a fault in a chunk that passed its check.
+func explain(offset int64, err error) error {
+	if _, pastLimit := errors.AsType[packing.LimitError](err); pastLimit || errors.Is(err, errNewer) {
+		return faultAt(offset, err)
+	}
+	return damageAt(offset, "this chunk was written wrongly: %w", err)
+}
+
+func (d *Decoder) result(size int64) Result {
+	recording := d.records.builder.Recording()
+	result := Result{Recording: recording, Warnings: advice.Warnings(recording), End: d.end, Torn: d.end.Offset < size}
+	var warning string
+	switch {
+	case !recording.Ended():
+		warning = fmt.Sprintf("the recording has no end, so it is still being written or was cut off; it is read up to step %d", recording.LastStep())
+	case !d.closed:
+		warning = fmt.Sprintf("the file has no index, so it is still being written or was cut off; the run is whole, and ends at step %d", recording.LastStep())
+	default:
+		return result
+	}
+	if result.Torn {
+		warning += fmt.Sprintf(", and from byte %d on it is ignored (an unfinished chunk)", d.end.Offset)
+	}
+	result.Warnings = append(result.Warnings, warning)
+	return result
+}

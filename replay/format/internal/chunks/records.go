@@ -1,0 +1,228 @@
+package chunks
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/packing"
+	"github.com/replayd/replayd/sim"
+)
+
+const maxStep = min(1<<53-1, math.MaxInt/2)
+
+// Roughly what a recording keeps in memory for each of these.
+const (
+	checksumCost = 16
+	frameCost    = 16
+	valueCost    = 64
+	partCost     = 256
+)
+
+// A recordReader turns the bodies of chunks into a recording.
+type recordReader struct {
+	builder *replay.Builder // nil until the header is read
+	// highest is the highest step so far, and base what it was before this chunk.
+	highest, base int
+	// budget is the memory that records may still take.
+	budget uint64
+	// data has the data chunks that the next records refer to.
+	data []*dataChunk
+	sums []sim.Checksum
+}
+
+func (r *recordReader) spend(count, cost uint64) error {
+	if count > r.budget/cost {
+		return packing.LimitError{What: "the file's records"}
+	}
+	r.budget -= count * cost
+	return nil
+}
+
+func (r *recordReader) open(s section) (c cursor, err error) {
+	if err = r.spend(s.size, 1); err == nil {
+		c.rest, err = s.content()
+	}
+	return c, err
+}
+
+// advance returns a step so many after another.
+func (c *cursor) advance(step int, by uint64) int {
+	if by > uint64(maxStep-step) {
+		c.fail("a step is past 2^53-1")
+		return step
+	}
+	return step + int(by)
+}
+
+func (r *recordReader) add(record replay.Record) error {
+	r.highest = max(r.highest, record.Step)
+	return r.builder.Add(record)
+}
+
+func (r *recordReader) readRecords(body []byte) error {
+	r.base = r.highest
+	err := eachSection(body, func(s section) error {
+		c, err := r.open(s)
+		if err == nil {
+			err = r.readSection(s, &c)
+		}
+		switch {
+		case c.err != nil:
+			return c.err
+		case err == nil && c.more():
+			return errors.New("a section has bytes left over")
+		}
+		return err
+	})
+	// Any that are left belong to sections of a later version.
+	r.data = r.data[:0]
+	return err
+}
+
+func (r *recordReader) readSection(s section, c *cursor) error {
+	switch s.kind {
+	case sectionChecksums:
+		return r.readSeries(c, r.builder.AddChecksums)
+	case sectionPart:
+		name := string(c.bytes(c.number()))
+		if err := r.spend(1, partCost); err != nil {
+			return err
+		}
+		return r.readSeries(c, func(first, stride int, sums []sim.Checksum) error {
+			return r.builder.AddPartChecksums(name, first, stride, sums)
+		})
+	case sectionSnapshots:
+		return r.readList(c, replay.KindSnapshot, s.packed)
+	case sectionStates:
+		return r.readList(c, replay.KindState, s.packed)
+	case sectionMarks:
+		return r.readList(c, replay.KindMark, true)
+	case sectionInputs:
+		return r.readList(c, replay.KindInput, s.packed)
+	case sectionStoredSnapshots:
+		return r.readStored(c, replay.KindSnapshot)
+	case sectionStoredStates:
+		return r.readStored(c, replay.KindState)
+	case sectionFrames:
+		return r.readFrames(c)
+	case sectionEnd:
+		return r.add(replay.Record{Kind: replay.KindEnd, Step: c.advance(r.base, c.number())})
+	case sectionReached:
+		return r.add(replay.Record{Kind: replay.KindParts, Step: c.advance(r.base, c.number())})
+	default:
+		return unknownSection(s.kind)
+	}
+}
+
+func (r *recordReader) readSeries(c *cursor, add func(first, stride int, sums []sim.Checksum) error) error {
+	width := int(c.byte())
+	if width < 1 || width > 8 {
+		return errors.New("checksums are not 1 to 8 bytes wide")
+	}
+	for step := r.base; c.more(); {
+		first, stride, count := c.advance(step, c.number()), c.advance(0, c.number()), c.number()
+		if count == 0 || count > uint64(len(c.rest)) || stride > 0 && count-1 > uint64((maxStep-first)/stride) {
+			return errors.New("a run of checksums is empty or too long")
+		}
+		data := c.bytes(count * uint64(width))
+		if err := r.spend(count, checksumCost); err != nil || c.err != nil {
+			return err
+		}
+		r.sums = slices.Grow(r.sums[:0], int(count))[:count]
+		widen(r.sums, data, width)
+		if err := add(first, stride, r.sums); err != nil {
+			return err
+		}
+		step = first + stride*int(count-1)
+		r.highest = max(r.highest, step)
+	}
+	return nil
+}
+
+func widen(sums []sim.Checksum, data []byte, width int) {
+	mask := ^uint64(0) >> (64 - 8*width)
+	i := 0
+	for ; len(data) >= 8; i, data = i+1, data[width:] {
+		sums[i] = sim.Checksum(little.Uint64(data) & mask)
+	}
+	for ; i < len(sums); i, data = i+1, data[width:] {
+		var padded [8]byte
+		copy(padded[:], data[:width])
+		sums[i] = sim.Checksum(little.Uint64(padded[:]))
+	}
+}
+
+// readEntries passes over a list's steps and lengths, and returns a cursor at
+// their start with the sum of the lengths.
+func (r *recordReader) readEntries(c *cursor) (entries cursor, size uint64, err error) {
+	count := c.number()
+	if count > uint64(len(c.rest)) {
+		return entries, 0, errors.New("a list is longer than its section")
+	}
+	start := c.rest
+	for range count {
+		_ = c.number()
+		length := c.number()
+		if size += length; length > math.MaxUint32 {
+			c.fail("a value is longer than 4 GiB")
+		}
+	}
+	if c.err != nil {
+		return entries, 0, c.err
+	}
+	return cursor{rest: start[:len(start)-len(c.rest)]}, size, r.spend(count, valueCost)
+}
+
+// readList copies the values unless it may keep the section.
+func (r *recordReader) readList(c *cursor, kind replay.Kind, mayKeep bool) error {
+	entries, size, err := r.readEntries(c)
+	values := cursor{rest: c.bytes(size)}
+	if !mayKeep {
+		values.rest = bytes.Clone(values.rest)
+	}
+	for step := r.base; err == nil && c.err == nil && entries.more(); {
+		step = c.advance(step, entries.number())
+		record := replay.Record{Kind: kind, Step: step, Data: values.bytes(entries.number())}
+		if kind == replay.KindMark {
+			record.Text = string(record.Data)
+		}
+		err = r.add(record)
+	}
+	return err
+}
+
+func (r *recordReader) readStored(c *cursor, kind replay.Kind) error {
+	if len(r.data) == 0 {
+		return errors.New("its data chunk is missing")
+	}
+	data := r.data[0]
+	r.data = r.data[1:]
+	entries, size, err := r.readEntries(c)
+	data.size = size
+	for step, start := r.base, uint64(0); err == nil && c.err == nil && entries.more(); {
+		step = c.advance(step, entries.number())
+		end := start + entries.number()
+		err, start = r.add(replay.Record{Kind: kind, Step: step, Load: data.loader(start, end)}), end
+	}
+	return err
+}
+
+func (r *recordReader) readFrames(c *cursor) (err error) {
+	for record := (replay.Record{Kind: replay.KindFrame, Step: r.base}); err == nil && c.more(); {
+		entry, count := c.number(), uint64(1)
+		if entry&frameRepeats != 0 {
+			count = c.number()
+		}
+		if record.DroppedTime = 0; entry&frameDropped != 0 {
+			record.DroppedTime = math.Float64frombits(c.uint64())
+		}
+		for err = r.spend(count, frameCost); err == nil && c.err == nil && count > 0; count-- {
+			record.Step = c.advance(record.Step, entry>>frameFlagBits)
+			err = r.add(record)
+		}
+	}
+	return err
+}
