@@ -15,10 +15,9 @@ import (
 )
 
 const (
-	seed          = 7
-	steps         = 1800
-	keyframeEvery = 60
-	fault         = "fma@600"
+	seed  = 7
+	steps = 1800
+	fault = "fma@600"
 )
 
 // Files are what [Record] wrote.
@@ -56,41 +55,27 @@ func Record(ctx context.Context, dir string) (Files, error) {
 
 // Match records the arena's bots, with every checksum and a keyframe each second.
 func Match(ctx context.Context, target sim.Target, steps int) (*replay.Recording, error) {
-	header := replay.Header{Target: target.Info(), FixedDeltaTime: replay.DefaultFixedDeltaTime, Seed: sim.SeedOf(seed)}
-	builder, err := replay.NewBuilder(header)
+	recorder, err := replay.NewRecorder(nil, target, replay.RecorderOptions{Seed: sim.SeedOf(seed), NoInitialSnapshot: true})
 	if err != nil {
 		return nil, err
 	}
-	// The first error sticks, and makes every later call do nothing.
-	add := func(record replay.Record, failure error) {
-		if err == nil {
-			if err = failure; err == nil {
-				err = builder.Add(record)
+	if err := cmp.Or(play(ctx, recorder, steps), recorder.Close()); err != nil {
+		return nil, err
+	}
+	return recorder.Recording()
+}
+
+func play(ctx context.Context, recorder *replay.Recorder, steps int) error {
+	inputs := arena.Autoplay(seed, steps)
+	for step := range steps {
+		for ; len(inputs) > 0 && inputs[0].Step == step; inputs = inputs[1:] {
+			if err := recorder.ApplyInput(inputs[0].Payload); err != nil {
+				return err
 			}
 		}
-	}
-	err = target.Reset(header.Setup())
-	inputs := arena.Autoplay(seed, steps)
-	for step := 0; err == nil; step++ {
-		checksum, failure := target.Checksum()
-		add(replay.Record{Kind: replay.KindChecksum, Step: step, Checksum: checksum}, failure)
-		parts, failure := target.(sim.PartReporter).Parts()
-		add(replay.Record{Kind: replay.KindParts, Step: step, Parts: parts}, failure)
-		if step > 0 && step%keyframeEvery == 0 {
-			snapshot, failure := target.(sim.Snapshotter).Snapshot()
-			add(replay.Record{Kind: replay.KindSnapshot, Step: step, Data: snapshot}, failure)
-		}
-		if step == steps {
-			add(replay.Record{Kind: replay.KindEnd, Step: step}, nil)
-			break
-		}
-		for ; len(inputs) > 0 && inputs[0].Step == step; inputs = inputs[1:] {
-			payload := inputs[0].Payload
-			add(replay.Record{Kind: replay.KindInput, Step: step, Data: payload}, target.(sim.InputApplier).ApplyInput(payload))
-		}
-		if err == nil {
-			err = cmp.Or(context.Cause(ctx), target.Step())
+		if err := cmp.Or(context.Cause(ctx), recorder.Step()); err != nil {
+			return err
 		}
 	}
-	return builder.Recording(), err
+	return nil
 }

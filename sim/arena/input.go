@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -28,9 +29,13 @@ func (a *arena) ApplyInput(payload json.RawMessage) error {
 	if !a.ready() {
 		return errNoWorld
 	}
-	c, err := parseCommand(payload, len(a.players))
+	c, held, err := parseCommand(payload, len(a.players))
 	if err != nil {
 		return err
+	}
+	if held {
+		a.hold(c)
+		return nil
 	}
 	if a.bites(inputShift) {
 		a.faults.arrived = append(a.faults.arrived, c)
@@ -38,6 +43,18 @@ func (a *arena) ApplyInput(payload json.RawMessage) error {
 	}
 	a.obey(c)
 	return nil
+}
+
+// hold takes what was already so before this step. That is no tap, and changes
+// nothing in an arena that knew of it, even one that has yet to obey it.
+func (a *arena) hold(c command) {
+	if slices.Contains(a.faults.delayed, c) {
+		return
+	}
+	p := &a.players[c.player-1]
+	tapped := p.tapped
+	a.obey(c)
+	p.tapped = tapped
 }
 
 func (w *world) obey(c command) {
@@ -53,35 +70,36 @@ func (w *world) obey(c command) {
 	}
 }
 
-func parseCommand(payload json.RawMessage, players int) (command, error) {
+func parseCommand(payload json.RawMessage, players int) (c command, held bool, err error) {
 	var input struct {
 		Kind   string   `json:"kind"`
 		Action string   `json:"action"`
 		Value  *float64 `json:"value"`
+		Held   bool     `json:"held"`
 	}
 	if err := json.Unmarshal(payload, &input); err != nil || input.Kind == "" || input.Action == "" {
-		return command{}, fmt.Errorf(`an arena input looks like {"kind":"press","action":"p1.fire"} or {"kind":"axis","action":"p1.move.x","value":-1}, not %.80q`, payload)
+		return command{}, false, fmt.Errorf(`an arena input looks like {"kind":"press","action":"p1.fire"} or {"kind":"axis","action":"p1.move.x","value":-1}, not %.80q`, payload)
 	}
-	c, err := parseAction(input.Action, players)
+	c, err = parseAction(input.Action, players)
 	if err != nil {
-		return command{}, err
+		return command{}, false, err
 	}
 	switch {
 	case c.control == fire && input.Kind == "press":
 		c.value = 1
 	case c.control == fire && input.Kind == "release":
 	case c.control == fire:
-		return command{}, fmt.Errorf(`%s is a button, so its kind is "press" or "release", not %.40q`, input.Action, input.Kind)
+		return command{}, false, fmt.Errorf(`%s is a button, so its kind is "press" or "release", not %.40q`, input.Action, input.Kind)
 	case input.Kind != "axis":
-		return command{}, fmt.Errorf(`%s is an axis, so its kind is "axis", not %.40q`, input.Action, input.Kind)
+		return command{}, false, fmt.Errorf(`%s is an axis, so its kind is "axis", not %.40q`, input.Action, input.Kind)
 	case input.Value == nil:
-		return command{}, fmt.Errorf(`%s needs a "value" from -1 to 1`, input.Action)
+		return command{}, false, fmt.Errorf(`%s needs a "value" from -1 to 1`, input.Action)
 	case math.Abs(*input.Value) > 1:
-		return command{}, fmt.Errorf("the value of %s is from -1 to 1, not %v", input.Action, *input.Value)
+		return command{}, false, fmt.Errorf("the value of %s is from -1 to 1, not %v", input.Action, *input.Value)
 	case *input.Value != 0: // -0 stays 0, as many JSON writers would have it
 		c.value = *input.Value
 	}
-	return c, nil
+	return c, input.Held, nil
 }
 
 func parseAction(action string, players int) (command, error) {

@@ -1,0 +1,116 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"math"
+
+	"github.com/replayd/replayd/internal/held"
+)
+
+// A memory keeps records that a [Writer] has checked, so that it can hand them out.
+type memory interface {
+	// add copies what it keeps of the record.
+	add(*Record)
+	// recording returns what is kept, as a run that ends at a step.
+	recording(end int) (*Recording, error)
+}
+
+// newMemory returns nil if nothing is to be kept.
+func newMemory(header Header, seconds float64) memory {
+	switch steps := math.Ceil(seconds / header.FixedDeltaTime); {
+	case seconds == 0:
+		return nil
+	case steps >= maxStep:
+		builder, err := NewBuilder(header)
+		return &wholeRun{builder, err}
+	default:
+		return &ring{header: header, steps: int(steps)}
+	}
+}
+
+// endingAt returns what a builder has as a finished run, and lets the builder go on.
+func endingAt(builder *Builder, end int) *Recording {
+	recording := builder.Recording()
+	recording.ended, recording.lastStep = true, end
+	return recording
+}
+
+type wholeRun struct {
+	builder *Builder
+	err     error
+}
+
+func (w *wholeRun) add(record *Record) {
+	kept := *record
+	kept.Data = bytes.Clone(kept.Data)
+	if w.err == nil {
+		w.err = w.builder.Add(kept)
+	}
+}
+
+func (w *wholeRun) recording(end int) (*Recording, error) {
+	if w.err != nil {
+		return nil, w.err
+	}
+	return endingAt(w.builder, end), nil
+}
+
+// A ring keeps the run from the newest keyframe that is at least some steps old.
+type ring struct {
+	header Header // its FirstStep moves forward
+	steps  int
+	// records[:dropped] are gone; the room is used again once it is half of all.
+	records []Record
+	dropped int
+	// keyframes are the steps after the first that the ring can start from.
+	keyframes []int
+	// held is what the dropped inputs left held.
+	held held.Set
+}
+
+func (r *ring) add(record *Record) {
+	kept := *record
+	kept.Data, kept.Parts = bytes.Clone(kept.Data), maps.Clone(kept.Parts)
+	r.records = append(r.records, kept)
+	if kept.Kind == KindSnapshot && kept.Step > r.header.FirstStep {
+		r.keyframes = append(r.keyframes, kept.Step)
+	}
+	r.trim(kept.Step)
+}
+
+func (r *ring) trim(now int) {
+	for len(r.keyframes) > 0 && r.keyframes[0] <= now-r.steps {
+		r.header.FirstStep, r.keyframes = r.keyframes[0], r.keyframes[1:]
+		for ; r.records[r.dropped].Step < r.header.FirstStep; r.dropped++ {
+			if old := &r.records[r.dropped]; old.Kind == KindInput {
+				r.held.Add(old.Data)
+			}
+			r.records[r.dropped] = Record{}
+		}
+	}
+	if r.dropped > len(r.records)/2 {
+		n := copy(r.records, r.records[r.dropped:])
+		clear(r.records[n:])
+		r.records, r.dropped = r.records[:n], 0
+	}
+}
+
+func (r *ring) recording(end int) (*Recording, error) {
+	r.trim(end)
+	builder, err := NewBuilder(r.header)
+	if err != nil {
+		return nil, err
+	}
+	for _, input := range r.held.Carry(r.header.FirstStep) {
+		err = cmp.Or(err, builder.Add(Record{Kind: KindInput, Step: input.Step, Data: input.Payload}))
+	}
+	for _, record := range r.records[r.dropped:] {
+		err = cmp.Or(err, builder.Add(record))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return endingAt(builder, end), nil
+}

@@ -1,0 +1,231 @@
+package replay
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/replayd/replayd/sim"
+)
+
+const (
+	// flushInterval keeps what a killed game loses under a second. A shorter one
+	// would cost the binary format more in chunk headers.
+	flushInterval = 800 * time.Millisecond
+
+	// A batch this large is taken without waiting for the next flush.
+	wakeEntries, wakeBytes = 4 << 10, 1 << 20
+	// A batch this large makes the game wait for the sink.
+	fullEntries, fullBytes = 16 << 10, 8 << 20
+)
+
+// An entry is a record without pointers, which is cheap to store.
+type entry struct {
+	step int
+	// value is a checksum, the bits of a dropped time, a count of parts, or a
+	// count of bytes.
+	value uint64
+	kind  Kind
+}
+
+type part struct {
+	name     string
+	checksum sim.Checksum
+}
+
+// A batch is entries, and in the same order the bytes and parts that they count.
+type batch struct {
+	entries []entry
+	data    []byte
+	parts   []part
+}
+
+func (b *batch) bytes() int {
+	const partSize = 24
+	return len(b.data) + partSize*len(b.parts)
+}
+
+// replayInto passes on each record. Their Data and Parts are reused.
+func (b *batch) replayInto(add func(*Record), record *Record, scratch sim.Parts) {
+	data, parts := b.data, b.parts
+	for _, e := range b.entries {
+		*record = Record{Kind: e.kind, Step: e.step}
+		switch e.kind {
+		case KindChecksum:
+			record.Checksum = sim.Checksum(e.value)
+		case KindFrame:
+			record.DroppedTime = math.Float64frombits(e.value)
+		case KindParts:
+			clear(scratch)
+			for _, p := range parts[:e.value] {
+				scratch[p.name] = p.checksum
+			}
+			record.Parts, parts = scratch, parts[e.value:]
+		case KindMark:
+			record.Text, data = string(data[:e.value]), data[e.value:]
+		case KindSnapshot, KindState, KindInput:
+			record.Data, data = data[:e.value:e.value], data[e.value:]
+		}
+		add(record)
+	}
+}
+
+// A queue takes records from the game and gives them to the sink and the memory
+// on a goroutine of its own. The game fills one batch while that empties the other.
+type queue struct {
+	mu      sync.Mutex // guards filling and err
+	emptied sync.Cond
+	filling batch
+	err     error // the first failure of the sink
+
+	wake     chan struct{}
+	requests chan func()
+	stopped  chan struct{}
+
+	// Keeps the goroutine's writes off the cache lines that the game uses.
+	_ [64]byte
+
+	// These belong to the goroutine until it has stopped.
+	sink      Sink // nil if there is none, or it has failed
+	memory    memory
+	spare     batch
+	record    Record
+	parts     sim.Parts
+	unflushed bool
+}
+
+func startQueue(sink Sink, memory memory) *queue {
+	q := &queue{
+		sink: sink, memory: memory, parts: sim.Parts{},
+		filling: batch{entries: make([]entry, 0, fullEntries)},
+		spare:   batch{entries: make([]entry, 0, fullEntries)},
+		wake:    make(chan struct{}, 1), requests: make(chan func()), stopped: make(chan struct{}),
+	}
+	q.emptied.L = &q.mu
+	go q.run()
+	return q
+}
+
+// putChecksum is put for the record that every step has.
+func (q *queue) putChecksum(step int, checksum sim.Checksum) error {
+	e := entry{step, uint64(checksum), KindChecksum}
+	q.mu.Lock()
+	if n := len(q.filling.entries); (n+1)%wakeEntries != 0 && n < fullEntries && q.err == nil {
+		q.filling.entries = append(q.filling.entries, e)
+		q.mu.Unlock()
+		return nil
+	}
+	q.mu.Unlock()
+	return q.put(e, nil, nil)
+}
+
+// put copies a record into the batch, once there is room.
+func (q *queue) put(e entry, data []byte, parts sim.Parts) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	b := &q.filling
+	for len(b.entries) >= fullEntries || b.bytes() >= fullBytes {
+		q.emptied.Wait()
+	}
+	if q.err != nil {
+		return q.err
+	}
+	b.entries, b.data = append(b.entries, e), append(b.data, data...)
+	for name, checksum := range parts {
+		b.parts = append(b.parts, part{name, checksum})
+	}
+	if len(b.entries) >= wakeEntries || b.bytes() >= wakeBytes {
+		select {
+		case q.wake <- struct{}{}:
+		default:
+		}
+	}
+	return nil
+}
+
+func (q *queue) failure() error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.err
+}
+
+// after runs a function on the goroutine, once all that was put has been passed on.
+func (q *queue) after(request func()) {
+	done := make(chan struct{})
+	q.requests <- func() { request(); close(done) }
+	<-done
+}
+
+// stop passes on what is left, closes the sink, and ends the goroutine.
+func (q *queue) stop() error {
+	close(q.requests)
+	<-q.stopped
+	return q.failure()
+}
+
+func (q *queue) run() {
+	defer close(q.stopped)
+	ticker := time.NewTicker(flushInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-q.wake:
+			q.drain()
+		case <-ticker.C:
+			q.drain()
+			q.flush()
+		case request, open := <-q.requests:
+			q.drain()
+			if !open {
+				q.close()
+				return
+			}
+			request()
+		}
+	}
+}
+
+func (q *queue) drain() {
+	q.mu.Lock()
+	q.filling, q.spare = q.spare, q.filling
+	q.mu.Unlock()
+	q.emptied.Broadcast()
+
+	b := &q.spare
+	b.replayInto(q.pass, &q.record, q.parts)
+	*b = batch{b.entries[:0], b.data[:0], b.parts[:0]}
+}
+
+func (q *queue) pass(record *Record) {
+	if q.memory != nil {
+		q.memory.add(record)
+	}
+	if q.sink != nil {
+		q.unflushed = true
+		q.check(q.sink.Add(*record))
+	}
+}
+
+func (q *queue) flush() {
+	if q.sink != nil && q.unflushed {
+		q.unflushed = false
+		q.check(q.sink.Flush())
+	}
+}
+
+func (q *queue) close() {
+	if q.sink != nil {
+		q.check(q.sink.Close())
+	}
+}
+
+// check gives up a sink that has failed: anything written after a gap would turn
+// a file that is cut off into one that is damaged.
+func (q *queue) check(err error) {
+	if err != nil {
+		q.sink = nil
+		q.mu.Lock()
+		q.err = writeError(err)
+		q.mu.Unlock()
+	}
+}
