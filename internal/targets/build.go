@@ -34,8 +34,7 @@ func (s Spec) RunBuild(ctx context.Context) error {
 	command.Stdout, command.Stderr = &output, &output
 	// A build server that stays behind may hold the pipes open.
 	command.WaitDelay = time.Second
-	cancelWithChildren(command)
-	err := command.Run()
+	err := runWithChildren(command)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

@@ -12,8 +12,10 @@ func splitCommand(line string) ([]string, error) { return windows.DecomposeComma
 
 func joinCommand(words []string) string { return windows.ComposeCommandLine(words) }
 
-func cancelWithChildren(command *exec.Cmd) {
+// runWithChildren runs a command, which ends with all its children if it is cancelled.
+func runWithChildren(command *exec.Cmd) error {
 	command.Cancel = func() error {
 		return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(command.Process.Pid)).Run()
 	}
+	return command.Run()
 }

@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/tailscale/hujson"
@@ -79,6 +81,9 @@ func parseConfig(raw []byte) ([]entry, *textfile.Error) {
 			problem.Line, _ = strconv.Atoi(match[1])
 			problem.Column, _ = strconv.Atoi(match[2])
 			problem.Err = errors.New("not valid JSON: " + match[3])
+			if line, column := textfile.Position(text, len(text)); problem.Line > line {
+				problem.Line, problem.Column = line, column
+			}
 		}
 		return nil, problem
 	}
@@ -117,22 +122,37 @@ func (e *entry) parse(item json.RawMessage, earlier []entry) (key string, err er
 		}
 		return "", err
 	}
+	e.Name = strings.TrimSpace(e.Name)
 	switch {
 	case len(e.Command) == 0 || e.Command[0] == "":
 		return "command", errors.New(`must list the program and its arguments, as in ["node","target.mjs"]`)
+	case len(e.Build) > 0 && e.Build[0] == "":
+		return "build", errors.New(`must list the program and its arguments, as in ["make","game"]`)
 	case e.MaxProcesses < 0:
 		return "maxProcesses", errors.New("must be 1 or more, or 0 for no limit")
 	case e.Name != "" && len(e.Files) == 0 && slices.ContainsFunc(earlier, func(other entry) bool { return other.Name == e.Name && len(other.Files) == 0 }):
 		return "name", fmt.Errorf("%q stands twice; give one of them \"files\" to tell them apart", e.Name)
 	}
-	for key, patterns := range map[string][]string{"files": e.Files, "watch": e.Watch} {
-		for _, pattern := range patterns {
-			if !doublestar.ValidatePattern(pattern) {
-				return key, fmt.Errorf("%q is not a valid pattern", pattern)
-			}
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		if name == "" || strings.Contains(name, "=") {
+			return "env", fmt.Errorf("%q cannot be the name of a variable", name)
 		}
 	}
-	return "", nil
+	if err := cleanPatterns(e.Files); err != nil {
+		return "files", err
+	}
+	return "watch", cleanPatterns(e.Watch)
+}
+
+// cleanPatterns takes a backslash for the separator that Windows users mean,
+// where the matcher would see an escape and silently match nothing.
+func cleanPatterns(patterns []string) error {
+	for i, pattern := range patterns {
+		if patterns[i] = strings.ReplaceAll(pattern, `\`, "/"); pattern == "" || !doublestar.ValidatePattern(patterns[i]) {
+			return fmt.Errorf("%q is not a valid pattern", pattern)
+		}
+	}
+	return nil
 }
 
 func describeType(t reflect.Type) string {

@@ -13,7 +13,7 @@ import (
 // patterns in "files". Among several of one name, "files" decides. A recording
 // that names no target gets the only one there is.
 func (c *Config) Match(targetName, recordingPath string) (Spec, bool) {
-	named := func(e entry) bool { return targetName != "" && e.Name == targetName }
+	named := func(e entry) bool { return targetName != "" && e.Name == strings.TrimSpace(targetName) }
 	listed := func(e entry) bool { return c.lists(e, recordingPath) }
 	for _, fits := range []func(entry) bool{
 		func(e entry) bool { return named(e) && listed(e) },

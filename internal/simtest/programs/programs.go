@@ -1,0 +1,78 @@
+// Package programs gives tests real programs to run: a counter target with
+// faults, and the built replayd. Only tests import it.
+package programs
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Patience is how long a test waits for what must happen, on a busy machine.
+const Patience = 60 * time.Second
+
+// Main is a TestMain that lets the test binary be the counter; see [CounterCommand].
+func Main(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "counter" {
+		os.Exit(Counter(os.Args[2:]))
+	}
+	// The race detector would keep every child for a second after its end.
+	if err := os.Setenv("GORACE", "atexit_sleep_ms=0"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// CounterCommand returns the command of a counter, in a test that uses [Main].
+func CounterCommand(flags ...string) []string {
+	self, err := os.Executable()
+	if err != nil {
+		panic(err)
+	}
+	return append([]string{self, "counter"}, flags...)
+}
+
+// Build compiles the Go program in a folder, and returns its path.
+func Build(t testing.TB, dir, name string, env ...string) string {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	path := filepath.Join(t.TempDir(), name)
+	command := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, ".")
+	command.Dir, command.Env = dir, append(os.Environ(), env...)
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("building %s: %v\n%s", dir, err, output)
+	}
+	return path
+}
+
+// Eventually waits until a condition holds.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// Living returns the counters that were started with "--pids dir" and still
+// run, and how many there ever were. Only on Linux does it see any as running.
+func Living(dir string) (living []int, started int) {
+	entries, _ := os.ReadDir(dir) // The first counter makes the folder.
+	for _, entry := range entries {
+		pid, _ := strconv.Atoi(entry.Name())
+		// A zombie has ended: an orphan is not ours to reap.
+		if stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)); err == nil && !strings.Contains(string(stat), ") Z ") {
+			living = append(living, pid)
+		}
+	}
+	return living, len(entries)
+}
