@@ -123,21 +123,23 @@ func (r *Run) Timeline() (replay.Timeline, error) {
 	return r.timeline.Timeline(), r.failure
 }
 
-// Await returns the timeline once it has a step, which must be in the
-// recording. With an error, it returns as much as there is.
+// Await returns the timeline once it has a step. With an error, it returns as
+// much as there is.
 func (r *Run) Await(ctx context.Context, step int) (replay.Timeline, error) {
 	r.Begin()
 	for {
 		r.mu.Lock()
-		timeline, reached, failure, changed, first := r.timeline.Timeline(), r.reached, r.failure, r.changed, r.recording.FirstStep()
+		timeline, reached, failure, changed, recording := r.timeline.Timeline(), r.reached, r.failure, r.changed, r.recording
 		r.mu.Unlock()
 		switch {
 		case reached >= step:
 			return timeline, nil
 		case failure != nil:
 			return timeline, failure
+		case step > recording.LastStep():
+			return timeline, fmt.Errorf("step %d is past the end of the recording", step)
 		}
-		progress.Report(ctx, "running step", max(reached, first), step)
+		progress.Report(ctx, "running step", max(reached, recording.FirstStep()), step)
 		select {
 		case <-changed:
 		case <-ctx.Done():
