@@ -27,7 +27,7 @@ type Recorder struct {
 	// that what it says now is not true of that step.
 	touched bool
 	// unfinished says that the target has not come back whole from a call, and
-	// fatalInput is the input that it was given, if any.
+	// fatalInput is a copy of the input that it was given, or empty.
 	unfinished bool
 	fatalInput json.RawMessage
 	// rollback, if set, drives the target, and step is its last confirmed one.
@@ -84,9 +84,9 @@ func (r *Recorder) ApplyInput(payload json.RawMessage) error {
 	if err := checkInput(r.can, r.step, payload); err != nil {
 		return err
 	}
-	r.touched, r.unfinished, r.fatalInput = true, true, payload
+	r.touched, r.unfinished, r.fatalInput = true, true, append(r.fatalInput[:0], payload...)
 	err := r.target.(sim.InputApplier).ApplyInput(payload)
-	r.unfinished, r.fatalInput = false, nil
+	r.unfinished, r.fatalInput = false, r.fatalInput[:0]
 	if err != nil {
 		return fmt.Errorf("applying an input of step %d: %w", r.step, err)
 	}
@@ -150,7 +150,8 @@ func (r *Recorder) Mark(text string) error { return r.writer.Mark(max(r.step, r.
 func (r *Recorder) Flush() error { return r.writer.Flush() }
 
 // Recording returns what is kept in memory, as [Writer.Recording] does, with the
-// final checksum that Close would add. See RecorderOptions.KeepSeconds.
+// final checksum that Close would add. See RecorderOptions.KeepSeconds. The target may
+// call it from its Step, but from none of its other methods.
 func (r *Recorder) Recording() (*Recording, error) {
 	if !r.writer.closed {
 		// This is called when something has gone wrong, and the run is worth more
@@ -176,7 +177,7 @@ func (r *Recorder) finish() error {
 	case r.rollback != nil:
 		return r.rollback.finishRecording()
 	case r.unfinished:
-		if r.fatalInput != nil {
+		if len(r.fatalInput) > 0 {
 			_ = r.writer.Input(r.step, r.fatalInput) // If this fails, so does Reach.
 			r.fatalInput = nil
 		}

@@ -187,8 +187,7 @@ func (r *Rollback) Confirm(step int) error {
 			return err
 		}
 	}
-	// A step is confirmed only once it has run, so that an input which the target
-	// refuses can still be replaced.
+	// This comes first, so that a late input which the target refuses can still be replaced.
 	if r.redoFrom < step {
 		if _, err := r.Resimulate(); err != nil {
 			return err
