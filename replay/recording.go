@@ -117,6 +117,9 @@ func (r *Recording) State(step int) (json.RawMessage, error) {
 // Marks returns the marks, in order.
 func (r *Recording) Marks() []Mark { return slices.Clip(r.marks) }
 
+// RecordedFrames returns only the frames that were recorded, in order.
+func (r *Recording) RecordedFrames() []Frame { return slices.Clip(r.frames) }
+
 // FrameCount returns the number of frames. With none recorded, every step is a
 // frame; steps after the last recorded frame make one more.
 func (r *Recording) FrameCount() int {

@@ -11,9 +11,10 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/replayd/replayd/internal/simtest"
+	"github.com/replayd/replayd/replay/format"
 )
 
-func TestCorpusOpensAndSurvivesBothFormats(t *testing.T) {
+func TestCorpusOpensAndSurvivesEveryFormat(t *testing.T) {
 	paths, _ := filepath.Glob(simtest.Corpus(t, "fourjs", "*.replay.json"))
 	if len(paths) == 0 {
 		t.Fatal("the corpus has no four.js files")
@@ -41,9 +42,14 @@ func TestCorpusOpensAndSurvivesBothFormats(t *testing.T) {
 			if !bytes.Equal(load(t, write(t, "fourjs", r)), load(t, path)) {
 				t.Error("written again, the file differs")
 			}
-			viaText := open(t, write(t, "jsonl", r)).Recording
-			if !bytes.Equal(load(t, write(t, "fourjs", viaText)), load(t, path)) {
-				t.Error("after a trip through the text format, the file differs")
+			for _, name := range []string{"jsonl", "replay", "link"} {
+				back := open(t, write(t, name, r)).Recording
+				if !bytes.Equal(load(t, write(t, "fourjs", back)), load(t, path)) {
+					t.Errorf("after a trip through %s, the file differs", name)
+				}
+				if losses, err := format.Losses("fourjs", back); len(losses) > 0 || err != nil {
+					t.Errorf("the way back from %s is said to lose %q: %v", name, losses, err)
+				}
 			}
 		})
 	}

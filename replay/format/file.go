@@ -1,8 +1,9 @@
 package format
 
 import (
+	"bytes"
 	"errors"
-	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
@@ -10,130 +11,129 @@ import (
 
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/chunks"
 )
 
 // A File is one revision of a recording on disk. Its exported fields never change.
 type File struct {
 	Path string
-	// Format is "jsonl" or "fourjs".
+	// Format is a format's name, such as "replay" or "jsonl".
 	Format    string
 	Recording *replay.Recording
 	// Warnings tell of what was read but is probably not what was meant.
 	Warnings []string
 
+	// size is that of the text or the bytes that were decoded.
+	size int64
+	torn bool
+	// halfSavedSize is the size that the last Reload refused, or 0.
+	halfSavedSize int64
+	// One of these is set, by the kind of format.
+	text   *textProgress
+	binary *binaryProgress
+}
+
+// A textProgress is how far a text has been read.
+type textProgress struct {
 	codec codec
-	// size and hash are those of the text that was decoded.
-	size int
-	hash xxh3.Uint128
+	hash  xxh3.Uint128
 	// resume has read exactly that text, or is nil.
 	resume decodeFunc
 }
 
-// A Change says how a file differs from its last revision.
-type Change int
-
-const (
-	// Unchanged means the same text, whatever the file's times say.
-	Unchanged Change = iota
-	// Grown means that the file was only appended to. The header, the initial
-	// snapshot and the inputs before the old last step are as they were, so a
-	// run up to that step is still valid.
-	Grown
-	// Replaced means that anything may differ.
-	Replaced
-)
-
-func (c Change) String() string {
-	switch c {
-	case Unchanged:
-		return "unchanged"
-	case Grown:
-		return "grown"
-	case Replaced:
-		return "replaced"
-	default:
-		return fmt.Sprintf("Change(%d)", int(c))
-	}
-}
-
-// ReadFile opens a recording. Every error is an [*Error].
+// ReadFile opens a recording. It keeps no descriptor open: large keyframes and
+// states of a binary file are read from the path, and checked, when they are
+// wanted. Every error is an [*Error].
 func ReadFile(path string) (*File, error) {
-	text, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	return decodeFile(path, text)
+	file, _, err := load(path, nil)
+	return file, err
 }
 
-// Reload reads the path again and returns the new revision, or f itself if
-// nothing changed. Of a file that has grown, only the new part is parsed. With
-// an error it returns no File; f stays good, and can be reloaded again.
-//
-// Reload is not safe for concurrent use, but f's exported fields can be read
-// while it runs.
-func (f *File) Reload() (*File, Change, error) {
-	text, err := readText(f.Path)
+// Read reads a whole recording, in any format, from a stream. The name stands
+// for it in errors and as the Path, so the File is not for reloading.
+func Read(name string, r io.Reader) (*File, error) {
+	file, _, err := loadStream(name, r, 0, nil)
 	if err != nil {
-		return nil, Unchanged, err
+		return nil, systemError(name, err)
 	}
-	keepsOldText := len(text) >= f.size && xxh3.Hash128(text[:f.size]) == f.hash
-	if keepsOldText && len(text) == f.size {
-		return f, Unchanged, nil
-	}
-	if !keepsOldText || !f.codec.grows {
-		next, err := decodeFile(f.Path, text)
-		if err != nil {
-			return nil, Unchanged, err
-		}
-		return next, Replaced, nil
-	}
-	// A decoder cannot go back, so whether it fails or not, f loses it.
-	decode := f.resume
-	if f.resume = nil; decode == nil {
-		decode = f.codec.newDecoder()
-	}
-	next, err := newFile(f.Path, text, f.codec, decode)
-	if err != nil {
-		return nil, Unchanged, err
-	}
-	if next.Recording.HasInitialSnapshot() != f.Recording.HasInitialSnapshot() {
-		return next, Replaced, nil // The run now starts from another state.
-	}
-	return next, Grown, nil
+	return file, nil
 }
 
-func decodeFile(path string, text []byte) (*File, error) {
-	c, err := detect(text)
+// load opens a file, and says how it differs from an old revision, if any.
+func load(path string, old *File) (*File, Change, error) {
+	file, change, err := loadPath(path, old)
 	if err != nil {
-		return nil, textfile.InFile(path, err)
+		return nil, Unchanged, textfile.InFile(path, withoutPath(err))
 	}
-	return newFile(path, text, c, c.newDecoder())
+	return file, change, nil
 }
 
-func newFile(path string, text []byte, c codec, decode decodeFunc) (*File, error) {
-	recording, warnings, err := decode(text)
-	if err != nil {
-		return nil, textfile.InFile(path, err)
-	}
-	return &File{
-		Path: path, Format: c.name, Recording: recording, Warnings: warnings,
-		codec: c, size: len(text), hash: xxh3.Hash128(text), resume: decode,
-	}, nil
-}
-
-func readText(path string) ([]byte, error) {
+func loadPath(path string, old *File) (*File, Change, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 {
-		return nil, notAFile(path, info)
+		return nil, Unchanged, notAFile(path, info)
 	}
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, systemError(path, err)
+		return nil, Unchanged, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, Unchanged, err
+	}
+	if info.Mode().IsRegular() {
+		var start [chunks.PreambleSize]byte
+		if n, _ := file.ReadAt(start[:], 0); chunks.Recognise(start[:n]) {
+			return loadBinary(binarySource{path, file, info.Size(), info.ModTime(), fetchFrom(path)}, old)
+		}
+	}
+	return loadStream(path, file, info.Size(), old)
+}
+
+func loadStream(path string, r io.Reader, sizeHint int64, old *File) (*File, Change, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, sizeHint+bytes.MinRead))
+	if _, err := buffer.ReadFrom(r); err != nil {
+		return nil, Unchanged, err
+	}
+	data, isBinary, err := unwrapBinary(buffer.Bytes())
+	if err != nil {
+		return nil, Unchanged, err
+	}
+	if isBinary {
+		return loadBinary(binarySource{path: path, reader: bytes.NewReader(data), size: int64(len(data))}, old)
 	}
 	text, err := textfile.Salvage(data)
 	if err != nil {
-		return nil, textfile.InFile(path, err)
+		return nil, Unchanged, err
 	}
-	return text, nil
+	return loadText(path, text, old)
+}
+
+func loadText(path string, text []byte, old *File) (_ *File, _ Change, err error) {
+	size := int64(len(text))
+	keepsOld := old != nil && old.text != nil && size >= old.size && xxh3.Hash128(text[:old.size]) == old.text.hash
+	progress, change := new(textProgress), Replaced
+	switch {
+	case keepsOld && size == old.size:
+		return old, Unchanged, nil
+	case keepsOld && old.text.codec.grows:
+		// A decoder cannot go back, so whether it fails or not, old loses it.
+		*progress, change = *old.text, Grown
+		old.text.resume = nil
+	default:
+		if progress.codec, err = detect(text); err != nil {
+			return nil, Unchanged, err
+		}
+	}
+	if progress.resume == nil {
+		progress.resume = progress.codec.newDecoder()
+	}
+	d, err := progress.resume(text)
+	if err != nil {
+		return nil, Unchanged, err
+	}
+	progress.hash = xxh3.Hash128(text)
+	return &File{Path: path, Format: progress.codec.name, Recording: d.recording, Warnings: d.warnings, size: size, torn: d.torn, text: progress}, change, nil
 }
 
 func notAFile(path string, info fs.FileInfo) error {
@@ -143,13 +143,22 @@ func notAFile(path string, info fs.FileInfo) error {
 	return &Error{Path: path, Err: errors.New("this is not a regular file")}
 }
 
-// systemError drops the operation and the path that the os package puts in
-// front of a cause.
+// systemError places an error in a file, unless it is from another one.
 func systemError(path string, err error) error {
-	if pathErr, ok := err.(*fs.PathError); ok {
-		err = pathErr.Err
-	} else if linkErr, ok := err.(*os.LinkError); ok {
-		err = linkErr.Err
+	if placed, ok := errors.AsType[*Error](err); ok && placed.Path != "" {
+		return placed
 	}
-	return &Error{Path: path, Err: err}
+	return textfile.InFile(path, withoutPath(err))
+}
+
+// withoutPath drops the operation and the path that the os package puts in
+// front of a cause.
+func withoutPath(err error) error {
+	if pathErr, ok := err.(*fs.PathError); ok {
+		return pathErr.Err
+	}
+	if linkErr, ok := err.(*os.LinkError); ok {
+		return linkErr.Err
+	}
+	return err
 }

@@ -15,51 +15,101 @@ import (
 
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/binary"
 	"github.com/replayd/replayd/replay/format/fourjs"
 	"github.com/replayd/replayd/replay/format/internal/document"
 	"github.com/replayd/replayd/replay/format/internal/lines"
+	"github.com/replayd/replayd/replay/format/internal/link"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
 	"github.com/replayd/replayd/replay/format/jsonl"
 )
 
 // An Error is a fault in a file. Its fields are Path; Line and Column, from 1;
-// Field, a key or a path to one; and Err, the cause. Any but Err may be zero.
+// Field, a key, a path to one or a byte offset; and Err, the cause. Any but Err
+// may be zero.
 type Error = textfile.Error
 
 // ErrUnknown is wrapped by the error for a file that no format recognises.
 var ErrUnknown = errors.New("not a recording in any known format")
 
-// A decodeFunc turns a file's text into a recording and its warnings.
-type decodeFunc func(text []byte) (*replay.Recording, []string, error)
+// A decoded is what a reader made of a file.
+type decoded struct {
+	recording *replay.Recording
+	warnings  []string
+	// torn is set if the file ends in an unfinished line or chunk.
+	torn bool
+}
+
+// A decodeFunc reads a file's text.
+type decodeFunc func(text []byte) (decoded, error)
 
 // A codec is one format.
 type codec struct {
 	name string
+	// extensions are the endings of the file names that ask for this format.
+	extensions []string
 	// looksLike tells people how the format is recognised.
 	looksLike string
+	// recognise and newDecoder are nil for the binary format, which is not text.
 	recognise func(text []byte) bool
 	// newDecoder starts on a file. If the format grows, the decoder may be
 	// called again with the same text and more after it.
 	newDecoder func() decodeFunc
 	grows      bool
 	write      func(io.Writer, *replay.Recording) error
+	// losses lists what write leaves out. It is nil if the format holds everything.
+	losses func(*replay.Recording) ([]string, error)
+}
+
+var binaryCodec = codec{
+	name:       "replay",
+	extensions: []string{".replay"},
+	looksLike:  "binary, with its signature",
+	write:      binary.Write,
 }
 
 // codecs are in the order in which they are tried.
-var codecs = []codec{{
+var codecs = []codec{binaryCodec, {
 	name:       "fourjs",
+	extensions: []string{".json"},
 	looksLike:  `a JSON object with "formatVersion" and "adapterName"`,
 	recognise:  isFourJS,
-	newDecoder: func() decodeFunc { return document.Read },
+	newDecoder: whole(document.Read),
 	write:      fourjs.Write,
+	losses:     document.Losses,
 }, {
 	name:       "jsonl",
+	extensions: []string{".jsonl"},
 	looksLike:  `a first line such as {"replay":1}`,
 	recognise:  isJSONL,
-	newDecoder: func() decodeFunc { return new(lines.Decoder).Decode },
+	newDecoder: newLinesDecoder,
 	grows:      true,
 	write:      jsonl.Write,
+}, {
+	name:       "link",
+	looksLike:  "text with " + link.Prefix,
+	recognise:  link.Recognise,
+	newDecoder: whole(link.Read),
+	write:      link.Write,
 }}
+
+// whole is newDecoder for a format that is read all at once.
+func whole(read func([]byte) (*replay.Recording, []string, error)) func() decodeFunc {
+	return func() decodeFunc {
+		return func(text []byte) (d decoded, err error) {
+			d.recording, d.warnings, err = read(text)
+			return d, err
+		}
+	}
+}
+
+func newLinesDecoder() decodeFunc {
+	var decoder lines.Decoder
+	return func(text []byte) (decoded, error) {
+		recording, warnings, err := decoder.Decode(text)
+		return decoded{recording, warnings, decoder.Torn()}, err
+	}
+}
 
 func detect(text []byte) (codec, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
@@ -67,12 +117,12 @@ func detect(text []byte) (codec, error) {
 	}
 	var tried []string
 	for _, c := range codecs {
-		if c.recognise(text) {
+		if c.recognise != nil && c.recognise(text) {
 			return c, nil
 		}
 		tried = append(tried, fmt.Sprintf("%s (%s)", c.name, c.looksLike))
 	}
-	unknown := fmt.Errorf("%w; tried %s", ErrUnknown, strings.Join(tried, " and "))
+	unknown := fmt.Errorf("%w; tried %s", ErrUnknown, strings.Join(tried, ", "))
 	if bytes.TrimSpace(text)[0] == '{' {
 		if _, offset, err := new(rawjson.Scanner).Value(text); err != nil {
 			return codec{}, textfile.At(text, offset, fmt.Errorf("%w; so this is %w", err, unknown))

@@ -119,7 +119,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
-	const unknown = `not a recording in any known format; tried fourjs (a JSON object with "formatVersion" and "adapterName") and jsonl (a first line such as {"replay":1})`
+	const unknown = `not a recording in any known format; tried replay (binary, with its signature), fourjs (a JSON object with "formatVersion" and "adapterName"), jsonl (a first line such as {"replay":1}), link (text with replayd1-)`
 	document := sample(t, fourJSSample1)
 	for _, c := range [][2]string{
 		{"", ": the file is empty"},
@@ -158,7 +158,7 @@ func TestAFailedWriteKeepsTheOldFile(t *testing.T) {
 	}
 	_ = builder.Add(replay.Record{Kind: replay.KindSnapshot, Step: 5000, Load: func() ([]byte, error) { return nil, errors.New("the disk is gone") }})
 	path := saved(t, "old")
-	for name, want := range map[string]string{"jsonl": "the disk is gone", "fourjs": "needs an initial snapshot", "avi": "the formats are fourjs, jsonl"} {
+	for name, want := range map[string]string{"jsonl": "the disk is gone", "fourjs": "needs an initial snapshot", "replay": "the disk is gone", "avi": "the formats are replay, fourjs, jsonl"} {
 		wantMessage(t, format.WriteFile(path, name, builder.Recording()), want)
 		if entries, _ := os.ReadDir(filepath.Dir(path)); string(load(t, path)) != "old" || len(entries) != 1 {
 			t.Errorf("%s left %v", name, entries)

@@ -8,23 +8,71 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/replayd/replayd/replay"
 )
 
-// WriteFile writes a recording in a format, "jsonl" or "fourjs". Whoever reads
-// the path sees the old file or the whole new one. A file that is replaced keeps
-// its permissions, and a symbolic link to it stays. Every error is an [*Error].
-func WriteFile(path, format string, recording *replay.Recording) error {
-	var names []string
+// ForPath returns the format that a file's name asks for, by its extension.
+func ForPath(path string) (format string, err error) {
+	var known []string
 	for _, c := range codecs {
-		if c.name == format {
-			return replaceFile(path, func(w io.Writer) error { return c.write(w, recording) })
+		if slices.Contains(c.extensions, strings.ToLower(filepath.Ext(path))) {
+			return c.name, nil
 		}
-		names = append(names, c.name)
+		known = append(known, c.extensions...)
 	}
-	return &Error{Path: path, Err: fmt.Errorf("cannot write the format %q; the formats are %s", format, strings.Join(names, ", "))}
+	return "", &Error{Path: path, Err: fmt.Errorf("the name does not end in one of %s", strings.Join(known, ", "))}
+}
+
+// Writable returns the names of the formats that can be written.
+func Writable() (formats []string) {
+	for _, c := range codecs {
+		if c.write != nil {
+			formats = append(formats, c.name)
+		}
+	}
+	return formats
+}
+
+func writer(format string) (codec, error) {
+	for _, c := range codecs {
+		if c.name == format && c.write != nil {
+			return c, nil
+		}
+	}
+	return codec{}, fmt.Errorf("cannot write the format %q; the formats are %s", format, strings.Join(Writable(), ", "))
+}
+
+// Losses lists, for people, what writing a recording in a format would leave
+// out. If the format cannot hold the recording at all, the error says why.
+func Losses(format string, recording *replay.Recording) ([]string, error) {
+	c, err := writer(format)
+	if err != nil || c.losses == nil {
+		return nil, err
+	}
+	return c.losses(recording)
+}
+
+// Write writes a recording in one of the [Writable] formats, less its [Losses].
+func Write(w io.Writer, format string, recording *replay.Recording) error {
+	c, err := writer(format)
+	if err != nil {
+		return err
+	}
+	return c.write(w, recording)
+}
+
+// WriteFile is [Write] to a file. Whoever reads the path sees the old file or
+// the whole new one. A file that is replaced keeps its permissions, and a
+// symbolic link to it stays. Every error is an [*Error].
+func WriteFile(path, format string, recording *replay.Recording) error {
+	c, err := writer(format)
+	if err != nil {
+		return &Error{Path: path, Err: err}
+	}
+	return replaceFile(path, func(w io.Writer) error { return c.write(w, recording) })
 }
 
 func replaceFile(path string, write func(io.Writer) error) error {

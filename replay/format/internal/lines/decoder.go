@@ -21,6 +21,7 @@ type Decoder struct {
 	offset  int             // where the next record starts
 	step    int             // of the last record
 	ended   bool
+	torn    bool
 	// headerWarnings are repeated in every result.
 	headerWarnings []string
 }
@@ -52,6 +53,9 @@ func (d *Decoder) Decode(text []byte) (*replay.Recording, []string, error) {
 		d.offset += size
 	}
 }
+
+// Torn reports whether the last text ended in something that is not a whole line.
+func (d *Decoder) Torn() bool { return d.torn }
 
 // object returns the JSON object at start and the offset after it, or else the
 // offset of the fault.
@@ -104,6 +108,7 @@ func (d *Decoder) result(text []byte, ignored *textfile.Error) (*replay.Recordin
 	if d.builder == nil {
 		return nil, nil, &textfile.Error{Err: errors.New("the file is empty")}
 	}
+	d.torn = ignored != nil
 	recording := d.builder.Recording()
 	warnings := slices.Concat(d.headerWarnings, advice.Warnings(recording))
 	if !d.ended {

@@ -1,0 +1,111 @@
+package format
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/replayd/replayd/replay/format/internal/chunks"
+	"github.com/replayd/replayd/replay/format/internal/packing"
+)
+
+// A binarySource is a binary recording, open for the moment. One in memory has
+// neither a time nor a fetch.
+type binarySource struct {
+	path     string
+	reader   io.ReaderAt
+	size     int64
+	modified time.Time
+	fetch    chunks.Fetch
+}
+
+// A binaryProgress is how far a binary file has been read.
+type binaryProgress struct {
+	end      chunks.Position
+	modified time.Time
+	// resume has read up to end, or is nil.
+	resume *chunks.Decoder
+}
+
+func loadBinary(source binarySource, old *File) (*File, Change, error) {
+	keepsOld := old != nil && old.binary != nil && old.binary.end.In(source.reader)
+	var decoder *chunks.Decoder
+	switch {
+	case !keepsOld || source.fetch == nil:
+	case source.size > old.size:
+		// A decoder cannot go back, so whether it fails or not, old loses it.
+		decoder, old.binary.resume = old.binary.resume, nil
+	case source.size == old.size && source.modified.Equal(old.binary.modified) && !old.torn:
+		return old, Unchanged, nil
+	}
+	if decoder == nil {
+		decoder = chunks.NewDecoder(source.path, source.fetch)
+	}
+	result, err := decoder.Decode(source.reader, source.size)
+	if err != nil {
+		return nil, Unchanged, err
+	}
+	next := &File{
+		Path: source.path, Format: binaryCodec.name, Recording: result.Recording, Warnings: result.Warnings,
+		size: source.size, torn: result.Torn, binary: &binaryProgress{result.End, source.modified, decoder},
+	}
+	if source.fetch == nil {
+		next.binary.resume = nil
+	}
+	switch {
+	case !keepsOld || result.End.Offset < old.binary.end.Offset:
+		return next, Replaced, nil
+	case result.End == old.binary.end && slices.Equal(next.Warnings, old.Warnings):
+		old.size, old.binary = next.size, next.binary
+		return old, Unchanged, nil
+	default:
+		return next, Grown, nil
+	}
+}
+
+// fetchFrom opens the file for each read, since Windows will not let a file be
+// replaced while it is open.
+func fetchFrom(path string) chunks.Fetch {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return func(to []byte, offset int64) error {
+		file, err := os.Open(path)
+		if err != nil {
+			return withoutPath(err)
+		}
+		defer func() { _ = file.Close() }()
+		if _, err = file.ReadAt(to, offset); err == io.EOF {
+			return errors.New("it has become shorter")
+		}
+		return withoutPath(err)
+	}
+}
+
+// unwrapBinary recognises a binary recording, also within gzip, which is how
+// issue trackers take attachments. It returns other data as it is.
+func unwrapBinary(data []byte) (_ []byte, isBinary bool, err error) {
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return data, chunks.Recognise(data), nil
+	}
+	start := make([]byte, chunks.PreambleSize)
+	if _, err := io.ReadFull(reader, start); err != nil || !chunks.Recognise(start) {
+		return data, false, nil
+	}
+	limit := packing.Limit()
+	data, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(start), reader), int64(limit)+1))
+	switch {
+	case uint64(len(data)) > limit:
+		return nil, true, packing.LimitError{What: "the unpacked file"}
+	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, true, fmt.Errorf("the compressed data is damaged: %w", err)
+	}
+	return data, true, nil
+}
