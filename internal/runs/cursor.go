@@ -18,6 +18,8 @@ type Query struct {
 	// the straight run.
 	Approximate        bool
 	State, Draw, Parts bool
+	// Snapshot is for a cursor that only samples, not for a playhead.
+	Snapshot bool
 }
 
 // A View is what the target showed at a step. What it cannot show is nil.
@@ -28,6 +30,8 @@ type View struct {
 	State   json.RawMessage
 	Shapes  []sim.Shape
 	Parts   sim.Parts
+	// Snapshot is taken before anything else is asked.
+	Snapshot []byte
 }
 
 // A Cursor moves one copy of the target about the run. It is not safe for
@@ -44,7 +48,13 @@ type Cursor struct {
 	observed bool
 	// trail is nil for a cursor that only samples.
 	trail *trail
+	// starts counts the times that it has set out from the first step.
+	starts int
 }
+
+// Restarted reports whether the cursor has had to go back to the first step. If
+// it only moved forwards, looking at the target has disturbed it.
+func (c *Cursor) Restarted() bool { return c.starts > 1 }
 
 // Playhead returns a cursor for a person to move, which keeps the states just
 // passed. Release it.
@@ -83,6 +93,7 @@ func (c *Cursor) Release() {
 func (c *Cursor) Look(ctx context.Context, query Query) (View, error) {
 	can := c.run.source.Capabilities
 	query.State, query.Draw = query.State && can.State, query.Draw && can.Draw
+	query.Snapshot = query.Snapshot && can.Snapshots
 	if view, ok := c.trail.get(query); ok {
 		return view, nil
 	}
@@ -126,7 +137,7 @@ func (c *Cursor) observe(ctx context.Context, query Query) (view View, err error
 	if query.Parts {
 		view.Parts, err = c.in.parts(ctx)
 	}
-	if err == nil && (query.State || query.Draw) {
+	if err == nil && (query.State || query.Draw || query.Snapshot) {
 		c.observed = true
 		err = c.in.lease.Do(ctx, func(target sim.Target) error { return view.fill(target, query) })
 	}
@@ -138,7 +149,12 @@ func (c *Cursor) observe(ctx context.Context, query Query) (view View, err error
 	return view, nil
 }
 
-func (v *View) fill(target sim.Target, query Query) error {
+func (v *View) fill(target sim.Target, query Query) (err error) {
+	if query.Snapshot {
+		if v.Snapshot, err = target.(sim.Snapshotter).Snapshot(); err != nil {
+			return err
+		}
+	}
 	if query.State {
 		state, err := target.(sim.StateReporter).State()
 		if err != nil {

@@ -154,6 +154,7 @@ func (c *Cursor) restore(ctx context.Context, keyframe candidate) error {
 // restart takes a fresh copy, since a reset may leave something behind.
 func (c *Cursor) restart(ctx context.Context, goal Query) (err error) {
 	c.drop()
+	c.starts++
 	if c.in, err = acquire(ctx, c.run.source, c.role()); err != nil {
 		return err
 	}
