@@ -2,6 +2,9 @@ module github.com/replayd/replayd
 
 go 1.26.0
 
+// Some npm packages ship Go files.
+ignore node_modules
+
 require (
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/fsnotify/fsnotify v1.10.1
