@@ -58,6 +58,8 @@ var methods = []method{
 	serverMethod("replay/bisect", atOnce, bisect),
 	serverMethod("replay/diff", atOnce, diff),
 	serverMethod("replay/plot", atOnce, plot),
+
+	serverMethod("replay/convert", atOnce, convert),
 }
 
 // notifications names each event of the engine on the wire.

@@ -50,12 +50,13 @@ type codec struct {
 	extensions []string
 	// looksLike tells people how the format is recognised.
 	looksLike string
-	// recognise and newDecoder are nil for the binary format, which is not text.
+	// recognise and newDecoder are nil for binaryCodec, which loads on demand.
 	recognise func(text []byte) bool
 	// newDecoder starts on a file. If the format grows, the decoder may be
 	// called again with the same text and more after it.
 	newDecoder func() decodeFunc
 	grows      bool
+	binary     bool
 	write      func(io.Writer, *replay.Recording) error
 	// losses lists what write leaves out. It is nil if the format holds everything.
 	losses func(*replay.Recording) ([]string, error)
@@ -65,6 +66,7 @@ var binaryCodec = codec{
 	name:       "replay",
 	extensions: []string{".replay"},
 	looksLike:  "binary, with its signature",
+	binary:     true,
 	write:      binary.Write,
 }
 

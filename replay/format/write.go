@@ -36,6 +36,11 @@ func Writable() (formats []string) {
 	return formats
 }
 
+// IsText is false for a format whose files are binary.
+func IsText(format string) bool {
+	return !slices.ContainsFunc(codecs, func(c codec) bool { return c.name == format && c.binary })
+}
+
 func writer(format string) (codec, error) {
 	for _, c := range codecs {
 		if c.name == format && c.write != nil {

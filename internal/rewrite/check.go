@@ -1,0 +1,104 @@
+package rewrite
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/replay"
+)
+
+// A Check says whether a new recording replays to its own checksums.
+type Check string
+
+// The results of checking.
+const (
+	Replays   Check = "replays"
+	Diverges  Check = "diverges"
+	Unchecked Check = "unchecked"
+)
+
+// Remarks are what the user should know of a new recording.
+type Remarks struct {
+	// Check is absent where the edits cannot change how the recording replays.
+	Check    Check    `json:"check,omitempty"`
+	Notes    []string `json:"notes"`
+	Warnings []string `json:"warnings"`
+}
+
+// Note adds to the notes.
+func (r *Remarks) Note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// Warn adds to the warnings.
+func (r *Remarks) Warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+// agrees is what firstMismatch returns for a run with no mismatch.
+const agrees = -1
+
+// firstMismatch runs a recording on a fresh target, as far as a step, and
+// returns the first step whose checksum is not the recorded one.
+func firstMismatch(ctx context.Context, recording *replay.Recording, source *targets.Source, through int) (int, error) {
+	run := runs.New(recording, source, runs.Options{})
+	defer run.Close()
+	recorded := recording.Checksums().Through(through)
+	if recorded.Len() == 0 {
+		return agrees, nil
+	}
+	last, _ := recorded.Entry(recorded.Len() - 1)
+	// A target that fails may have left the recording first.
+	simulated, err := run.Await(ctx, last)
+	if step := firstDifference(recorded, simulated); step != agrees && ctx.Err() == nil {
+		return step, nil
+	}
+	return agrees, err
+}
+
+func firstDifference(a, b replay.Timeline) int {
+	for i := range a.Len() {
+		step, want := a.Entry(i)
+		if got, ok := b.At(step); ok && got != want {
+			return step
+		}
+	}
+	return agrees
+}
+
+// Verifiable reports whether a recording has a checksum past its first step.
+func Verifiable(recording *replay.Recording) bool {
+	checksums := recording.Checksums()
+	return checksums.Search(recording.FirstStep()+1) < checksums.Len()
+}
+
+// CheckTrim tries a recording that now starts from a keyframe, since a keyframe
+// can lack some of the state. It fails only if ctx ends.
+func CheckTrim(ctx context.Context, original, trimmed *replay.Recording, source *targets.Source, remarks *Remarks) error {
+	step, err := firstMismatch(ctx, trimmed, source, trimmed.LastStep())
+	switch {
+	case err != nil:
+		remarks.Check = Unchecked
+		remarks.Warn("the trimmed recording could not be checked: %v", err)
+		return context.Cause(ctx)
+	case step == agrees:
+		remarks.Check = Replays
+		remarks.Note("the trimmed recording replays on %s", source.Label)
+		return nil
+	}
+	remarks.Check = Diverges
+	problem := fmt.Sprintf("the trimmed recording does not replay on %s: it diverges at step %d", source.Label, step)
+	switch originalStep, err := firstMismatch(ctx, original, source, step); {
+	case err != nil:
+		remarks.Warn("%s; the original could not be checked: %v", problem, err)
+	case originalStep == agrees:
+		remarks.Warn("%s, where the original does not, so the keyframe of step %d probably lacks some of the state; trim from another step, or only the end", problem, trimmed.FirstStep())
+	case originalStep == step:
+		remarks.Warn("%s, as the original does", problem)
+	default:
+		remarks.Warn("%s, and the original already at step %d", problem, originalStep)
+	}
+	return context.Cause(ctx)
+}

@@ -1,0 +1,102 @@
+package rpc
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/rewrite"
+	"github.com/replayd/replayd/replay/format"
+)
+
+type convertParams struct {
+	// URI or Text is the recording. Text may be a link with anything around it.
+	URI  string  `json:"uri,omitempty"`
+	Text *string `json:"text,omitempty"`
+	// To is the uri to write. Without it the result has the text.
+	To string `json:"to,omitempty"`
+	// Format defaults to what To's extension asks for, or else to "link".
+	Format string         `json:"format,omitempty"`
+	Edits  *rewrite.Edits `json:"edits,omitempty"`
+	// Lossy accepts that the format leaves something out.
+	Lossy bool `json:"lossy,omitempty"`
+	// MaxLength bounds a link, and is 8000 characters by default.
+	MaxLength int `json:"maxLength,omitempty"`
+	// Target checks a recording whose start is trimmed. It defaults to the one in replayd.json.
+	Target        *command `json:"target,omitempty"`
+	IgnoreVersion bool     `json:"ignoreVersion,omitempty"`
+}
+
+type convertResult struct {
+	host.Written
+	// Text is the recording, if it was not written to a file.
+	Text string `json:"text,omitempty"`
+}
+
+func convert(ctx context.Context, s *server, params convertParams) (convertResult, error) {
+	var text strings.Builder
+	request, err := params.request(s, &text)
+	if err != nil {
+		return convertResult{}, err
+	}
+	written, err := s.host.Convert(ctx, request)
+	if err != nil {
+		return convertResult{}, withRemedies(err)
+	}
+	if written.Format == rewrite.LinkFormat {
+		return convertResult{written, strings.TrimSpace(text.String())}, nil
+	}
+	return convertResult{written, text.String()}, nil
+}
+
+func (p convertParams) request(s *server, text *strings.Builder) (request host.ConvertRequest, err error) {
+	request = host.ConvertRequest{Edits: valueOr(p.Edits, rewrite.Edits{}), Lossy: p.Lossy, MaxLength: p.MaxLength}
+	request.IgnoreVersion = p.IgnoreVersion
+	if request.Command, err = p.Target.words("target"); err != nil {
+		return request, err
+	}
+	switch {
+	case (p.URI == "") == (p.Text == nil):
+		return request, invalidParams("give either uri or text")
+	case p.Text != nil:
+		request.Name, request.Reader = "the text given", strings.NewReader(*p.Text)
+	default:
+		if request.Path, err = pathOf(p.URI); err != nil {
+			return request, err
+		}
+		request.Name = s.displayName(request.Path)
+	}
+	if p.To != "" {
+		request.Out.Format = p.Format
+		request.Out.Path, err = pathOf(p.To)
+		return request, err
+	}
+	request.Out = host.Destination{Writer: text, Format: cmp.Or(p.Format, rewrite.LinkFormat)}
+	if !format.IsText(request.Out.Format) {
+		return request, invalidParams("the format %s is binary, so it needs a file in to", p.Format)
+	}
+	return request, nil
+}
+
+// withRemedies gives a refusal what a client needs to offer a way on.
+func withRemedies(err error) error {
+	data := struct {
+		host.Problem
+		Losses   []string         `json:"losses,omitempty"`
+		Remedies []rewrite.Remedy `json:"remedies,omitempty"`
+	}{Problem: host.Problem{Kind: host.ProblemRequest, Message: err.Error()}}
+	if loss, ok := errors.AsType[*host.LossError](err); ok {
+		data.Losses = loss.Losses
+	} else if tooLarge, ok := errors.AsType[*rewrite.TooLargeError](err); ok {
+		data.Remedies = tooLarge.Remedies
+	} else {
+		return err
+	}
+	wire := &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: data.Message}
+	wire.SetError(data)
+	return wire
+}
