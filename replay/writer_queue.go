@@ -1,8 +1,8 @@
 package replay
 
 import (
-	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/replayd/replayd/sim"
@@ -19,60 +19,12 @@ const (
 	fullEntries, fullBytes = 16 << 10, 8 << 20
 )
 
-// An entry is a record without pointers, which is cheap to store.
-type entry struct {
-	step int
-	// value is a checksum, the bits of a dropped time, a count of parts, or a
-	// count of bytes.
-	value uint64
-	kind  Kind
-}
-
-type part struct {
-	name     string
-	checksum sim.Checksum
-}
-
-// A batch is entries, and in the same order the bytes and parts that they count.
-type batch struct {
-	entries []entry
-	data    []byte
-	parts   []part
-}
-
-func (b *batch) bytes() int {
-	const partSize = 24
-	return len(b.data) + partSize*len(b.parts)
-}
-
-// replayInto passes on each record. Their Data and Parts are reused.
-func (b *batch) replayInto(add func(*Record), record *Record, scratch sim.Parts) {
-	data, parts := b.data, b.parts
-	for _, e := range b.entries {
-		*record = Record{Kind: e.kind, Step: e.step}
-		switch e.kind {
-		case KindChecksum:
-			record.Checksum = sim.Checksum(e.value)
-		case KindFrame:
-			record.DroppedTime = math.Float64frombits(e.value)
-		case KindParts:
-			clear(scratch)
-			for _, p := range parts[:e.value] {
-				scratch[p.name] = p.checksum
-			}
-			record.Parts, parts = scratch, parts[e.value:]
-		case KindMark:
-			record.Text, data = string(data[:e.value]), data[e.value:]
-		case KindSnapshot, KindState, KindInput:
-			record.Data, data = data[:e.value:e.value], data[e.value:]
-		}
-		add(record)
-	}
-}
-
 // A queue takes records from the game and gives them to the sink and the memory
 // on a goroutine of its own. The game fills one batch while that empties the other.
 type queue struct {
+	lane   lane
+	failed atomic.Bool // err is set
+
 	mu      sync.Mutex // guards filling and err
 	emptied sync.Cond
 	filling batch
@@ -97,8 +49,8 @@ type queue struct {
 func startQueue(sink Sink, memory memory) *queue {
 	q := &queue{
 		sink: sink, memory: memory, parts: sim.Parts{},
-		filling: batch{entries: make([]entry, 0, fullEntries)},
-		spare:   batch{entries: make([]entry, 0, fullEntries)},
+		filling: batch{entries: make([]entry, 0, fullEntries+2*laneEntries)},
+		spare:   batch{entries: make([]entry, 0, fullEntries+2*laneEntries)},
 		wake:    make(chan struct{}, 1), requests: make(chan func()), stopped: make(chan struct{}),
 	}
 	q.emptied.L = &q.mu
@@ -106,17 +58,16 @@ func startQueue(sink Sink, memory memory) *queue {
 	return q
 }
 
-// putChecksum is put for the record that every step has.
+// putChecksum is put for the record that every step has. It seldom takes the lock.
 func (q *queue) putChecksum(step int, checksum sim.Checksum) error {
 	e := entry{step, uint64(checksum), KindChecksum}
-	q.mu.Lock()
-	if n := len(q.filling.entries); (n+1)%wakeEntries != 0 && n < fullEntries && q.err == nil {
-		q.filling.entries = append(q.filling.entries, e)
-		q.mu.Unlock()
-		return nil
+	n := q.lane.length.Load()
+	if n >= laneEntries || q.failed.Load() {
+		return q.put(e, nil, nil)
 	}
-	q.mu.Unlock()
-	return q.put(e, nil, nil)
+	q.lane.entries[n] = e
+	q.lane.length.Store(n + 1)
+	return nil
 }
 
 // put copies a record into the batch, once there is room.
@@ -130,6 +81,8 @@ func (q *queue) put(e entry, data []byte, parts sim.Parts) error {
 	if q.err != nil {
 		return q.err
 	}
+	q.lane.moveTo(b)
+	q.lane.rewind()
 	b.entries, b.data = append(b.entries, e), append(b.data, data...)
 	for name, checksum := range parts {
 		b.parts = append(b.parts, part{name, checksum})
@@ -144,9 +97,10 @@ func (q *queue) put(e entry, data []byte, parts sim.Parts) error {
 }
 
 func (q *queue) failure() error {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.err
+	if !q.failed.Load() {
+		return nil
+	}
+	return q.err // It never changes again.
 }
 
 // after runs a function on the goroutine, once all that was put has been passed on.
@@ -187,6 +141,7 @@ func (q *queue) run() {
 
 func (q *queue) drain() {
 	q.mu.Lock()
+	q.lane.moveTo(&q.filling)
 	q.filling, q.spare = q.spare, q.filling
 	q.mu.Unlock()
 	q.emptied.Broadcast()
@@ -226,6 +181,7 @@ func (q *queue) check(err error) {
 		q.sink = nil
 		q.mu.Lock()
 		q.err = writeError(err)
+		q.failed.Store(true)
 		q.mu.Unlock()
 	}
 }
