@@ -33,6 +33,8 @@ type workspaceFolder struct {
 type initializationOptions struct {
 	// Trusted allows the commands in the workspace's replayd.json files.
 	Trusted bool `json:"trusted,omitempty"`
+	// Restricted allows none, not even those accepted with `replayd trust`.
+	Restricted bool `json:"restricted,omitempty"`
 	// Timeout bounds one call to a target, in seconds.
 	Timeout float64 `json:"timeout,omitempty"`
 }
@@ -69,7 +71,7 @@ func (s *server) initialize(raw json.RawMessage) (initializeResult, error) {
 	s.mu.Lock()
 	s.roots = finder.Roots
 	s.host = host.New(host.Options{
-		Finder: finder, Dir: finder.Roots[0], Notify: s.forward,
+		Finder: finder, Dir: finder.Roots[0], Notify: s.forward, Restricted: params.InitializationOptions.Restricted,
 		Timeout: cmp.Or(time.Duration(timeout*float64(time.Second)), s.options.Timeout),
 		Runs:    runs.Options{Parts: true, Interactive: true},
 	})

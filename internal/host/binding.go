@@ -27,6 +27,9 @@ func (p *Player) findTarget(recording *replay.Recording) foundTarget {
 	}
 	name := recording.Header().Target.Name
 	spec, err := p.host.options.Finder.Find(name, p.path)
+	if err == nil && p.host.options.Restricted {
+		spec, err = targets.Spec{}, &targets.UntrustedError{Path: spec.Config}
+	}
 	_, untrusted := errors.AsType[*targets.UntrustedError](err)
 	switch {
 	case err == nil || untrusted:

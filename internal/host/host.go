@@ -21,6 +21,8 @@ import (
 // Options apply to every player of a host.
 type Options struct {
 	Finder targets.Finder
+	// Restricted refuses every replayd.json, also one that was accepted before.
+	Restricted bool
 	// Dir is where a command that is given directly runs, or empty for our own folder.
 	Dir string
 	// Timeout bounds one call to a target; 0 is the default.
