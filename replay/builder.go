@@ -3,7 +3,6 @@ package replay
 import (
 	"encoding/json"
 	"math"
-	"slices"
 
 	"github.com/replayd/replayd/sim"
 )
@@ -79,9 +78,9 @@ func (b *Builder) store(record Record) error {
 	case KindParts:
 		return b.checksums.AddParts(record.Step, record.Parts)
 	case KindSnapshot:
-		return b.addSnapshot(record.Step, blob{record.Data, record.Load})
+		return b.addSnapshot(record.Step, snapshot{record.Data, record.Load})
 	case KindState:
-		return b.addState(record.Step, blob{record.Data, record.Load})
+		return b.addState(record.Step, record.Data, record.Load)
 	case KindFrame:
 		return b.addFrame(Frame{record.Step, record.DroppedTime})
 	case KindMark:
@@ -95,7 +94,7 @@ func (b *Builder) store(record Record) error {
 	}
 }
 
-func (b *Builder) addSnapshot(step int, s blob) error {
+func (b *Builder) addSnapshot(step int, s snapshot) error {
 	r := &b.recording
 	if step == r.FirstStep() && r.initial == nil {
 		r.initial = new(s)
@@ -108,15 +107,18 @@ func (b *Builder) addSnapshot(step int, s blob) error {
 	return nil
 }
 
-func (b *Builder) addState(step int, state blob) error {
+func (b *Builder) addState(step int, state json.RawMessage, load func() ([]byte, error)) error {
 	r := &b.recording
 	if err := checkRises("state", r.stateSteps, step); err != nil {
 		return err
 	}
-	if state.load == nil && !json.Valid(state.data) {
+	batch := stateBatch{start: len(r.stateSteps), data: state}
+	if load != nil {
+		batch.load = func(int) ([]byte, error) { return load() }
+	} else if !json.Valid(state) {
 		return argumentError("the state of step %d is not JSON", step)
 	}
-	r.stateSteps, r.states = push(r.stateSteps, step), push(r.states, state)
+	r.stateSteps, r.states = push(r.stateSteps, step), push(r.states, batch)
 	return nil
 }
 
@@ -166,11 +168,14 @@ func (b *Builder) end(step int) error {
 }
 
 // push is append with doubling, which copies a long list far less often.
-func push[T any](list []T, item T) []T {
-	if len(list) == cap(list) {
-		list = slices.Grow(list, len(list))
+func push[T any](list []T, item T) []T { return append(roomFor(list, 1), item) }
+
+func roomFor[T any](list []T, more int) []T {
+	if cap(list)-len(list) >= more {
+		return list
 	}
-	return append(list, item)
+	// Unlike slices.Grow, make leaves the pages that are never used untouched.
+	return append(make([]T, 0, len(list)+max(more, len(list))), list...)
 }
 
 func checkRises(what string, steps []int, step int) error {

@@ -20,30 +20,38 @@ type Recording struct {
 
 	inputs        []sim.Input
 	checksums     Timeline
-	initial       *blob
+	initial       *snapshot
 	keyframeSteps []int
-	keyframes     []blob
+	keyframes     []snapshot
 	stateSteps    []int
-	states        []blob
+	states        []stateBatch
 	frames        []Frame
 	marks         []Mark
 }
 
-// A blob is a snapshot or a state. It holds its bytes, or knows how to fetch them.
-type blob struct {
+// A snapshot holds its bytes, or knows how to fetch them.
+type snapshot struct {
 	data []byte
 	load func() ([]byte, error)
 }
 
-func (s blob) bytes(what string, step int) ([]byte, error) {
+func (s snapshot) bytes(step int) ([]byte, error) {
 	if s.load == nil {
 		return s.data, nil
 	}
 	data, err := s.load()
 	if err != nil {
-		return nil, fmt.Errorf("reading the %s of step %d: %w", what, step, err)
+		return nil, fmt.Errorf("reading the snapshot of step %d: %w", step, err)
 	}
 	return data, nil
+}
+
+// A stateBatch is the states from an index in stateSteps up to the next batch.
+type stateBatch struct {
+	start int
+	// data is the batch's one state, unless load is set.
+	data []byte
+	load func(i int) ([]byte, error)
 }
 
 // Header returns what the recording is of.
@@ -82,7 +90,7 @@ func (r *Recording) InitialSnapshot() ([]byte, error) {
 	if r.initial == nil {
 		return nil, stateError("the recording has no initial snapshot")
 	}
-	return r.initial.bytes("snapshot", r.FirstStep())
+	return r.initial.bytes(r.FirstStep())
 }
 
 // KeyframeSteps returns the steps that have a keyframe, rising. The initial
@@ -95,7 +103,7 @@ func (r *Recording) Keyframe(step int) ([]byte, error) {
 	if !found {
 		return nil, argumentError("there is no keyframe at step %d", step)
 	}
-	return r.keyframes[i].bytes("snapshot", step)
+	return r.keyframes[i].bytes(step)
 }
 
 // StateSteps returns the steps that have a recorded state, rising.
@@ -107,11 +115,19 @@ func (r *Recording) State(step int) (json.RawMessage, error) {
 	if !found {
 		return nil, argumentError("there is no recorded state at step %d", step)
 	}
-	state, err := r.states[i].bytes("state", step)
-	if err == nil && r.states[i].load != nil && !json.Valid(state) {
+	n, _ := slices.BinarySearchFunc(r.states, i+1, func(b stateBatch, i int) int { return cmp.Compare(b.start, i) })
+	batch := r.states[n-1]
+	if batch.load == nil {
+		return batch.data, nil
+	}
+	state, err := batch.load(i - batch.start)
+	if err != nil {
+		return nil, fmt.Errorf("reading the state of step %d: %w", step, err)
+	}
+	if !json.Valid(state) {
 		return nil, fmt.Errorf("the recorded state of step %d is not JSON", step)
 	}
-	return state, err
+	return state, nil
 }
 
 // Marks returns the marks, in order.

@@ -59,8 +59,9 @@ func (s *series) drain(to []byte, base int) []byte {
 		size := len(sums) * width
 		to = slices.Grow(to, size+8)
 		space := to[len(to) : len(to)+size+8]
-		for j, sum := range sums {
-			little.PutUint64(space[j*width:], uint64(sum))
+		for _, sum := range sums {
+			little.PutUint64(space, uint64(sum))
+			space = space[width:]
 		}
 		to = to[:len(to)+size]
 	}

@@ -19,9 +19,9 @@ type store struct {
 	path  string
 	fetch Fetch
 
-	mu      sync.Mutex // guards the rest
-	last    *dataChunk
-	content []byte
+	mu     sync.Mutex // guards the rest
+	last   *dataChunk
+	values [][]byte
 }
 
 // A dataChunk is the bytes of some snapshots or states.
@@ -31,42 +31,47 @@ type dataChunk struct {
 	seed, check    uint64
 	// body is set if the chunk was read and checked when the file was opened.
 	body []byte
-	// size is that of its values, by the records.
-	size uint64
+	// entries are the steps and lengths of its values, and size is the sum of those.
+	entries []byte
+	size    uint64
 }
 
-// loader returns a function that fetches one value.
-func (d *dataChunk) loader(start, end uint64) func() ([]byte, error) {
-	return func() ([]byte, error) {
-		content, err := d.content()
-		if err != nil {
-			return nil, textfile.InFile(d.store.path, err)
-		}
-		return content[start:end:end], nil
+// load fetches one value.
+func (d *dataChunk) load(i int) ([]byte, error) {
+	values, err := d.values()
+	if err != nil {
+		return nil, textfile.InFile(d.store.path, err)
 	}
+	return values[i], nil
 }
 
-func (d *dataChunk) content() ([]byte, error) {
+func (d *dataChunk) values() ([][]byte, error) {
 	s := d.store
 	s.mu.Lock()
-	last, content := s.last, s.content
+	last, values := s.last, s.values
 	s.mu.Unlock()
 	if last == d {
-		return content, nil
+		return values, nil
 	}
 	body, err := d.read()
 	if err != nil {
 		return nil, err
 	}
-	if content, err = d.unpack(body); err != nil {
+	content, err := d.unpack(body)
+	if err != nil {
 		return nil, explain(d.offset, err)
 	}
-	if len(content) <= 2*stateBatch {
+	values = nil
+	for entries, rest := (cursor{rest: d.entries}), (cursor{rest: content}); entries.more(); {
+		_ = entries.number()
+		values = append(values, rest.bytes(entries.number()))
+	}
+	if len(values) > 1 {
 		s.mu.Lock()
-		s.last, s.content = d, content
+		s.last, s.values = d, values
 		s.mu.Unlock()
 	}
-	return content, nil
+	return values, nil
 }
 
 func (d *dataChunk) read() ([]byte, error) {

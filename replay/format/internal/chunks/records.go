@@ -30,7 +30,9 @@ type recordReader struct {
 	budget uint64
 	// data has the data chunks that the next records refer to.
 	data []*dataChunk
-	sums []sim.Checksum
+	// sums and steps are scratch space.
+	sums  []sim.Checksum
+	steps []int
 }
 
 func (r *recordReader) spend(count, cost uint64) error {
@@ -202,27 +204,44 @@ func (r *recordReader) readStored(c *cursor, kind replay.Kind) error {
 	r.data = r.data[1:]
 	entries, size, err := r.readEntries(c)
 	data.size = size
-	for step, start := r.base, uint64(0); err == nil && c.err == nil && entries.more(); {
-		step = c.advance(step, entries.number())
-		end := start + entries.number()
-		err, start = r.add(replay.Record{Kind: kind, Step: step, Load: data.loader(start, end)}), end
+	if err != nil {
+		return err
 	}
-	return err
+	data.entries, r.steps = bytes.Clone(entries.rest), r.steps[:0]
+	for step := r.base; entries.more(); entries.number() {
+		step = c.advance(step, entries.number())
+		r.steps, r.highest = append(r.steps, step), max(r.highest, step)
+	}
+	if kind == replay.KindState {
+		return r.builder.AddStates(r.steps, data.load)
+	}
+	for i, step := range r.steps {
+		if err := r.add(replay.Record{Kind: kind, Step: step, Load: func() ([]byte, error) { return data.load(i) }}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r *recordReader) readFrames(c *cursor) (err error) {
-	for record := (replay.Record{Kind: replay.KindFrame, Step: r.base}); err == nil && c.more(); {
+func (r *recordReader) readFrames(c *cursor) error {
+	for step := r.base; c.more(); {
 		entry, count := c.number(), uint64(1)
 		if entry&frameRepeats != 0 {
 			count = c.number()
 		}
-		if record.DroppedTime = 0; entry&frameDropped != 0 {
-			record.DroppedTime = math.Float64frombits(c.uint64())
+		stride := c.advance(0, entry>>frameFlagBits)
+		frame := replay.Frame{End: step + stride}
+		if entry&frameDropped != 0 {
+			frame.DroppedTime = math.Float64frombits(c.uint64())
 		}
-		for err = r.spend(count, frameCost); err == nil && c.err == nil && count > 0; count-- {
-			record.Step = c.advance(record.Step, entry>>frameFlagBits)
-			err = r.add(record)
+		if err := r.spend(count, frameCost); err != nil || c.err != nil {
+			return err
 		}
+		if err := r.builder.AddFrames(frame, stride, int(count)); err != nil {
+			return err
+		}
+		step += stride * int(count)
+		r.highest = max(r.highest, step)
 	}
-	return err
+	return nil
 }

@@ -94,6 +94,11 @@ func (c *cursor) fail(cause string) {
 }
 
 func (c *cursor) number() uint64 {
+	if len(c.rest) > 0 && c.rest[0] < 0x80 {
+		n := c.rest[0]
+		c.rest = c.rest[1:]
+		return uint64(n)
+	}
 	n, size := binary.Uvarint(c.rest)
 	if size <= 0 {
 		c.fail("a number is too long or runs past its section")

@@ -30,6 +30,8 @@ var (
 // checks only their order. After a failed write every call returns that error.
 type Sink struct {
 	checksums series
+	// quickUntil is the number of checksums up to which the next needs no checks.
+	quickUntil int
 	// step is that of the last record, and base that of the last one written.
 	step, base int
 	// err is set while the sink takes no records.
@@ -79,12 +81,17 @@ func (s *Sink) Begin(header replay.Header) error {
 // Add implements [replay.Sink].
 func (s *Sink) Add(record replay.Record) error {
 	// Most records are the checksum of the next step.
-	if c := &s.checksums; record.Kind == replay.KindChecksum && record.Step == c.next && record.Step >= s.step &&
-		len(c.sums) > 0 && len(c.sums) < chunkChecksums && s.err == nil {
-		s.step, c.next, c.sums = record.Step, record.Step+c.stride, append(c.sums, record.Checksum)
+	c := &s.checksums
+	if n := len(c.sums); record.Kind == replay.KindChecksum && record.Step == c.next && n < s.quickUntil {
+		c.sums = c.sums[:n+1]
+		c.sums[n], c.next, s.step = record.Checksum, record.Step+c.stride, record.Step
 		return nil
 	}
-	return s.add(&record)
+	err := s.add(&record)
+	if s.quickUntil = 0; s.err == nil && len(c.sums) > 0 && c.next >= s.step {
+		s.quickUntil = min(cap(c.sums), chunkChecksums)
+	}
+	return err
 }
 
 func (s *Sink) add(record *replay.Record) (err error) {

@@ -94,6 +94,7 @@ func (w *chunkWriter) appendList(kind byte, l *list) {
 
 // appendRecords turns all that was gathered into chunks.
 func (s *Sink) appendRecords() {
+	s.quickUntil = 0
 	if s.gathered == 0 && len(s.checksums.sums) == 0 {
 		return
 	}
