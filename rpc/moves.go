@@ -77,18 +77,24 @@ func speed(_ context.Context, player *host.Player, params speedParams) (host.Sta
 
 type loopParams struct {
 	playerParams
-	Loop bool `json:"loop"`
+	Loop *bool `json:"loop" wire:"required"`
 }
 
 func loop(_ context.Context, player *host.Player, params loopParams) (host.Status, error) {
-	return player.SetLoop(params.Loop), nil
+	if params.Loop == nil {
+		return host.Status{}, invalidParams("loop is missing")
+	}
+	return player.SetLoop(*params.Loop), nil
 }
 
 type followParams struct {
 	playerParams
-	Follow bool `json:"follow"`
+	Follow *bool `json:"follow" wire:"required"`
 }
 
 func follow(ctx context.Context, player *host.Player, params followParams) (host.Status, error) {
-	return player.SetFollow(ctx, params.Follow)
+	if params.Follow == nil {
+		return host.Status{}, invalidParams("follow is missing")
+	}
+	return player.SetFollow(ctx, *params.Follow)
 }

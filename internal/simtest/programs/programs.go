@@ -1,5 +1,5 @@
 // Package programs gives tests real programs to run: a counter target with
-// faults, and the built replayd. Only tests import it.
+// faults, and the built replayd. It also checks what they print. Only tests import it.
 package programs
 
 import (
