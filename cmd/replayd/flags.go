@@ -37,6 +37,32 @@ func (f *targetFlags) add(command *cobra.Command) {
 	f.addLimits(command)
 }
 
+// checkConfig refuses a named replayd.json that cannot be read, needed or not.
+func (f targetFlags) checkConfig() (err error) {
+	if f.config != "" {
+		_, err = targets.LoadConfig(f.config)
+	}
+	return err
+}
+
+// checkFlags refuses what would silently mean something else. An unset shell
+// variable must not turn --against "$NEW" into a check that passes.
+func checkFlags(command *cobra.Command) error {
+	flags := command.Flags()
+	for _, name := range []string{"target", "against", "config"} {
+		if value, err := flags.GetString(name); err == nil && flags.Changed(name) && strings.TrimSpace(value) == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	if timeout, err := flags.GetDuration("timeout"); err == nil && timeout <= 0 {
+		return errors.New("--timeout must be positive, as in 10s")
+	}
+	if flags.Changed("poll") && !flags.Changed("watch") {
+		return errors.New("--poll needs --watch")
+	}
+	return nil
+}
+
 // words repeats the flags for a command that is suggested next.
 func (f targetFlags) words() []string {
 	var words []string
@@ -99,17 +125,12 @@ type engine struct {
 }
 
 func (a *app) newEngine(ctx context.Context, f targetFlags, options host.Options) (*engine, error) {
-	if f.timeout < 0 {
-		return nil, errors.New("--timeout must be positive")
-	}
 	command, err := splitFlag("--target", f.target)
 	if err != nil {
 		return nil, err
 	}
-	if f.config != "" {
-		if _, err := targets.LoadConfig(f.config); err != nil {
-			return nil, err
-		}
+	if err := f.checkConfig(); err != nil {
+		return nil, err
 	}
 	options.Finder, options.Timeout = targets.Finder{Config: f.config, Roots: []string{"."}, Ask: a.trustPrompt(ctx)}, f.timeout
 	if f.showLog {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
@@ -37,7 +39,11 @@ func (a *app) printInfo(path string, info host.Info) {
 			rows = append(rows, []string{name, shorten(plainLine(value), a.out.width()-20)})
 		}
 	}
-	oneLine := func(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") }
+	oneLine := func(text []byte) string {
+		var compact bytes.Buffer
+		_ = json.Compact(&compact, text) // It fails only for an absent value, which has no row.
+		return compact.String()
+	}
 	add("format", info.Format)
 	add("target", strings.TrimSpace(info.Target.Name+" "+info.Target.Version))
 	add("steps", fmt.Sprintf("%d, from %d to %d (%g s at %.4g Hz)", info.Steps, info.FirstStep, info.LastStep, math.Round(float64(info.Steps)*info.FixedDeltaTime*100)/100, 1/info.FixedDeltaTime))

@@ -45,6 +45,10 @@ func run(args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
+	if _, said := errors.AsType[exitStatus](err); err == nil || said {
+		// An answer that did not reach its file is no answer.
+		err = cmp.Or(a.out.failed(), err)
+	}
 	if err == nil {
 		return 0
 	}
@@ -87,13 +91,16 @@ Exit status: 0 for same or success, 1 for diverged, 2 for could not check or mis
 		Version:       programVersion(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			err := command.ValidateRequiredFlags()
+			err := cmp.Or(command.ValidateRequiredFlags(), checkFlags(command))
 			a.started = err == nil
 			return err
 		},
 		RunE: func(command *cobra.Command, _ []string) error {
 			if stdio {
 				return serve(command.Context(), targetFlags{})
+			}
+			if a.json {
+				return errors.New("--json needs a command")
 			}
 			return command.Help()
 		},
@@ -103,7 +110,7 @@ Exit status: 0 for same or success, 1 for diverged, 2 for could not check or mis
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		a.demoCommand(), a.infoCommand(), a.verifyCommand(), a.bisectCommand(), a.plotCommand(),
-		a.stateCommand(), a.checksumsCommand(), a.trustCommand(), serveCommand(), arenaCommand(),
+		a.stateCommand(), a.checksumsCommand(), a.recordCommand(), a.convertCommand(), a.trustCommand(), serveCommand(), arenaCommand(),
 	)
 	return root
 }

@@ -27,6 +27,9 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, f targetFlags) error {
+	if err := f.checkConfig(); err != nil {
+		return err
+	}
 	// A client that goes away must give a write error, not end us before our children.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	err := rpc.Serve(ctx, os.Stdin, os.Stdout, rpc.Options{Version: programVersion(), Config: f.config, Timeout: f.timeout})

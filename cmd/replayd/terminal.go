@@ -33,8 +33,9 @@ type terminal struct {
 	// live is true where a person watches and escape codes work.
 	live, colour bool
 
-	mu      sync.Mutex // guards writing, and showing
+	mu      sync.Mutex // guards writing, and the fields below
 	showing bool       // a progress bar
+	failure error      // of the first write that failed
 }
 
 func newTerminal(file *os.File) *terminal {
@@ -61,7 +62,15 @@ func (t *terminal) write(text string, isBar bool) {
 		text = "\r\x1b[K" + text
 	}
 	t.showing = isBar
-	_, _ = t.file.WriteString(text) // There is nowhere left to report a failure.
+	if _, err := t.file.WriteString(text); t.failure == nil {
+		t.failure = err
+	}
+}
+
+func (t *terminal) failed() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.failure
 }
 
 // width returns the terminal's columns, or what suits a log.
@@ -70,6 +79,23 @@ func (t *terminal) width() int {
 		return columns
 	}
 	return 120
+}
+
+// wrap breaks prose between words, to follow an indent on a terminal. A log
+// keeps whole lines, for grep.
+func (t *terminal) wrap(text string, indent int) []string {
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		for room := t.width() - indent; t.live && utf8.RuneCountInString(line) > room; {
+			end := strings.LastIndexByte(string([]rune(line)[:room+1]), ' ')
+			if end <= 0 {
+				break
+			}
+			lines, line = append(lines, line[:end]), line[end+1:]
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 // withProgress shows a bar for long work until done is called.

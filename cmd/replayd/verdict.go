@@ -74,7 +74,7 @@ func (a *app) printVerdict(v compare.Verdict) {
 		a.out.line("")
 	}
 	for _, note := range v.Notes {
-		a.out.line("  %s %s", a.out.paint(yellow, "•"), strings.ReplaceAll(plainText(note), "\n", "\n    "))
+		a.out.line("  %s %s", a.out.paint(yellow, "•"), strings.Join(a.out.wrap(plainText(note), 4), "\n    "))
 	}
 	if v.FieldsStep != nil {
 		a.printFields(v)

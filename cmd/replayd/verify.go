@@ -116,7 +116,7 @@ func (a *app) printResult(result fileResult, width int) {
 	}
 	a.out.line("%s  %-*s  %s", a.out.paint(outcomeStyle(result.Outcome), fmt.Sprintf("%-8s", result.Outcome)), width, plainLine(result.File), plainLine(detail))
 	for _, remark := range remarks {
-		for line := range strings.SplitSeq(plainText(remark), "\n") {
+		for _, line := range a.out.wrap(plainText(remark), 10) {
 			a.out.line("          %s", a.out.paint(dim, line))
 		}
 	}

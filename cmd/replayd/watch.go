@@ -24,6 +24,10 @@ func (a *app) watch(ctx context.Context, comparisons [][]string, f compareFlags,
 	ctx, stop := context.WithCancel(ctx)
 	events := make(chan host.Event, 64)
 	e, err := a.newEngine(ctx, f.targetFlags, host.Options{Notify: func(event host.Event) {
+		// A talkative target must not fill the channel during the first check.
+		if _, logged := event.(host.Logged); logged {
+			return
+		}
 		select {
 		case events <- event:
 		case <-ctx.Done():
@@ -37,14 +41,19 @@ func (a *app) watch(ctx context.Context, comparisons [][]string, f compareFlags,
 	defer stop()
 	e.request.Watch, e.request.Poll = true, f.poll
 
-	w := watchPrinter{a, show, map[string]string{}}
+	w := watchPrinter{a, show, map[string]*watchedFile{}}
 	for _, paths := range comparisons {
 		player, comparison, err := e.openSides(ctx, paths, f)
 		if err != nil {
-			return err
+			if len(comparisons) == 1 || ctx.Err() != nil {
+				return err
+			}
+			w.problem(paths[0], err.Error()+"\nIt is not watched.")
+			continue
 		}
 		for i, opened := range append([]*host.Player{player}, comparison.Others...) {
-			w.paths[opened.Status().Player] = paths[i]
+			status := opened.Status()
+			w.files[status.Player] = &watchedFile{path: paths[i], leads: i == 0, status: status}
 		}
 		switch verdict, err := a.runBisect(ctx, player, comparison); {
 		case ctx.Err() != nil:
@@ -54,6 +63,9 @@ func (a *app) watch(ctx context.Context, comparisons [][]string, f compareFlags,
 		case !errors.Is(err, host.ErrModified):
 			w.problem(paths[0], err.Error())
 		}
+	}
+	if len(w.files) == 0 {
+		return exitCouldNot
 	}
 	a.err.line("%s", a.err.paint(dim, "\nWatching for changes. Ctrl-C stops."))
 	for {
@@ -69,32 +81,50 @@ func (a *app) watch(ctx context.Context, comparisons [][]string, f compareFlags,
 type watchPrinter struct {
 	*app
 	show  func(path string, v compare.Verdict)
-	paths map[string]string // by player
+	files map[string]*watchedFile // by player
+}
+
+type watchedFile struct {
+	path string
+	// leads is false for the later files of a comparison, whose own checks nobody asked for.
+	leads  bool
+	status host.Status
 }
 
 func (w watchPrinter) event(event host.Event) {
 	switch event := event.(type) {
 	case host.Reloaded:
-		path := w.paths[event.Player]
-		if event.FileProblem != nil {
-			w.heading("keeping the last good version")
-			w.problem(path, event.FileProblem.Message)
-		}
-		if event.Stale != nil {
-			w.heading("the last result is stale")
-			w.problem(path, event.Stale.Message)
-		}
-		if event.NoTarget != nil && event.NoTarget.Kind != host.ProblemNoTarget {
-			w.heading("there is no target")
-			w.problem(path, event.NoTarget.Message)
+		if file := w.files[event.Player]; file != nil {
+			w.reloaded(file.path, file.status, event.Status)
+			file.status = event.Status
 		}
 	case host.Checked:
+		file := w.files[event.Player]
+		if file == nil || !file.leads {
+			return
+		}
 		w.heading(describeChange(event))
 		if event.Verdict == nil {
-			w.problem(w.paths[event.Player], event.Problem.Message)
+			w.problem(file.path, event.Problem.Message)
 		} else {
-			w.verdict(w.paths[event.Player], *event.Verdict, event.Change)
+			w.verdict(file.path, *event.Verdict, event.Change)
 		}
+	}
+}
+
+// reloaded tells each problem once, and its end if no new check will.
+func (w watchPrinter) reloaded(path string, before, after host.Status) {
+	tell := func(heading string, was, is *host.Problem) {
+		if is != nil && (was == nil || *was != *is) {
+			w.heading(heading)
+			w.problem(path, is.Message)
+		}
+	}
+	tell("keeping the last good version", before.FileProblem, after.FileProblem)
+	tell("the last result is stale", before.Stale, after.Stale)
+	tell("there is no target", before.NoTarget, after.NoTarget)
+	if before.FileProblem != nil && after.FileProblem == nil && before.Revision == after.Revision {
+		w.heading(plainLine(path) + " is back as it was")
 	}
 }
 
