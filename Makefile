@@ -1,0 +1,69 @@
+# Everything here needs only Go and Node, except e2e.
+
+GOLANGCI_VERSION := 2.15.0
+GOLANGCI := $(CURDIR)/.cache/bin/golangci-lint
+
+EXTENSION := editors/vscode
+folders-with = $(sort $(patsubst %/$(1),%,$(shell find sim testdata -name node_modules -prune -o -name $(1) -print)))
+GO_MODULES := . $(call folders-with,go.mod)
+NODE_PACKAGES := $(call folders-with,package.json)
+
+# installed gives the stamp files of those npm packages that have a lock file.
+installed = $(patsubst %/package-lock.json,%/node_modules/.stamp,$(wildcard $(addsuffix /package-lock.json,$(1))))
+# in-each runs a command in several folders, and stops at the first failure.
+in-each = set -e; for dir in $(1); do (cd $$dir && $(2)); done
+sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+
+.PHONY: build test test-go test-js race lint lint-go lint-js lint-extension cross bench vsix e2e golangci-lint
+
+build:
+	CGO_ENABLED=0 go build ./cmd/replayd
+
+test: test-go test-js
+
+# -count=1, since Go's cache cannot see the programs that tests build and run.
+test-go: $(call installed,$(NODE_PACKAGES))
+	$(call in-each,$(GO_MODULES),go test -count=1 ./...)
+
+test-js: $(call installed,$(NODE_PACKAGES) $(EXTENSION))
+	$(call in-each,$(NODE_PACKAGES) $(EXTENSION),npm run --if-present test)
+
+race: $(call installed,$(NODE_PACKAGES))
+	$(call in-each,$(GO_MODULES),go test -count=1 -race ./...)
+
+lint: lint-go lint-js lint-extension
+
+lint-go: golangci-lint
+	@untidy=$$(gofmt -l $(call sources,'*.go')) && test -z "$$untidy" || { echo "needs gofmt: $$untidy"; exit 1; }
+	go mod tidy -diff
+	$(call in-each,$(GO_MODULES),"$(GOLANGCI)" run --allow-parallel-runners ./...)
+
+lint-js: $(call installed,.ci $(NODE_PACKAGES))
+	.ci/node_modules/.bin/oxlint --config .ci/oxlintrc.json --deny-warnings $(call sources,'*.js' '*.[cm]js' '*.ts' ':!$(EXTENSION)')
+	.ci/node_modules/.bin/tsc --project .ci
+
+lint-extension: $(call installed,$(EXTENSION))
+	cd $(EXTENSION) && npm run check
+
+cross:
+	set -e; export CGO_ENABLED=0; for os in linux darwin windows; do GOOS=$$os go vet ./...; GOOS=$$os go build -o /dev/null ./cmd/replayd; done
+
+bench:
+	go test -p 1 -run '^$$' -bench . ./internal/bench ./replay
+
+vsix: $(call installed,$(EXTENSION))
+	cd $(EXTENSION) && npm run vsix
+
+# Needs code-server and Chromium, on the PATH or in $REPLAYD_CODE_SERVER and $REPLAYD_CHROMIUM.
+e2e: $(call installed,$(NODE_PACKAGES) $(EXTENSION))
+	$(call in-each,$(NODE_PACKAGES),npm run --if-present e2e)
+	cd $(EXTENSION) && npm run e2e
+
+# Installed by itself, so that its dependencies stay out of go.mod.
+golangci-lint:
+	@"$(GOLANGCI)" version 2>/dev/null | grep -qF '$(GOLANGCI_VERSION) ' || \
+		GOBIN="$(CURDIR)/.cache/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+
+%/node_modules/.stamp: %/package.json %/package-lock.json
+	cd $* && npm ci
+	mkdir -p $(@D) && touch $@
