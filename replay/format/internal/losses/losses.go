@@ -1,0 +1,65 @@
+// Package losses words what a format with no place for checksums, states or
+// marks leaves out of a recording. It knows no format.
+package losses
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/replayd/replayd/replay"
+)
+
+// A List is what is left out, as phrases for people.
+type List []string
+
+// Count adds so many of a thing, unless there are none.
+func (l *List) Count(count int, one, many string) {
+	if count == 1 {
+		*l = append(*l, "1 "+one)
+	} else if count > 1 {
+		*l = append(*l, fmt.Sprintf("%d %s", count, many))
+	}
+}
+
+// If adds a phrase if something is lost.
+func (l *List) If(lost bool, format string, args ...any) {
+	if lost {
+		*l = append(*l, fmt.Sprintf(format, args...))
+	}
+}
+
+// Observations lists all that a recording says about its run, beyond what it
+// takes to play it.
+func Observations(recording *replay.Recording) (l List) {
+	header, parts := recording.Header(), recording.Checksums().PartNames()
+	l.Count(recording.Checksums().Len(), "checksum", "checksums")
+	l.If(len(parts) > 0, "the checksums of parts (%s)", strings.Join(parts, ", "))
+	l.Count(len(recording.StateSteps()), "state", "states")
+	l.Count(len(recording.Marks()), "mark", "marks")
+	l.If(hasOwnFrames(recording), "the rendered frames")
+	l.If(header.Metadata != nil, "the metadata")
+	l.If(header.Target.Name != "", "the target's name, %q", header.Target.Name)
+	l.If(header.Target.Version != "", "the target's version, %q", header.Target.Version)
+	l.If(!recording.Ended(), "the fact that the run has no end")
+	return l
+}
+
+// hasOwnFrames is false if every step is a frame, as in a file that has none.
+func hasOwnFrames(recording *replay.Recording) bool {
+	count := recording.FrameCount()
+	if count != recording.LastStep()-recording.FirstStep() {
+		return true
+	}
+	// Frames that were not recorded cost no memory, so there may be 2^53 of them.
+	for record, err := range recording.Records() {
+		if err == nil && record.Kind == replay.KindFrame {
+			for i := range count {
+				if recording.Frame(i) != (replay.Frame{End: recording.FirstStep() + i + 1}) {
+					return true
+				}
+			}
+			break
+		}
+	}
+	return false
+}

@@ -1,0 +1,168 @@
+// Package rply reads and writes the RPLY files of nape-js. Its frames are our
+// steps. It never looks inside a snapshot.
+package rply
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/replayd/replayd/internal/textfile"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/advice"
+)
+
+const (
+	tag     = "RPLY"
+	version = 1
+	// SignatureSize is how much of a file [Recognise] needs.
+	SignatureSize = len(tag) + 2
+
+	// The file has neither, so these are the defaults of nape's player.
+	fixedDeltaTime = 1.0 / 60
+	configuration  = `{"velocityIterations":8,"positionIterations":3}`
+)
+
+// Recognise reports whether data starts like an RPLY file. The version's high
+// byte tells it from text that starts with those letters.
+func Recognise(data []byte) bool {
+	return bytes.HasPrefix(data, []byte(tag)) && (len(data) < SignatureSize || data[SignatureSize-1] == 0)
+}
+
+// An entry is an input or a keyframe.
+type entry struct {
+	offset, frame int
+	data          []byte
+}
+
+// Read decodes a file into a recording, which shares its memory, and warnings.
+func Read(data []byte) (*replay.Recording, []string, error) {
+	if !bytes.HasPrefix(data, []byte(tag)) {
+		return nil, nil, at(0, fmt.Errorf("a nape-js recording starts with %q, not %.4q", tag, data))
+	}
+	c := cursor{data: data, offset: len(tag)}
+	if field := c.take(2, "the version"); field != nil && binary.LittleEndian.Uint16(field) != version {
+		return nil, nil, at(len(tag), fmt.Errorf("the file has RPLY version %d, and this replayd reads version %d", binary.LittleEndian.Uint16(field), version))
+	}
+	steps := c.number("the frame count")
+	initial := c.block("the initial snapshot")
+	inputs, keyframes := c.entries("input"), c.entries("keyframe")
+	if c.err != nil {
+		return nil, nil, c.err
+	}
+	inputs, warnings, err := delivered(inputs)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.offset < len(data) {
+		warnings = append(warnings, fmt.Sprintf("the recording ends after %d of the file's %d bytes, and the rest is ignored", c.offset, len(data)))
+	}
+	recording, err := build(steps, initial, inputs, keyframes)
+	if err != nil {
+		return nil, nil, err
+	}
+	return recording, append(warnings, advice.Warnings(recording)...), nil
+}
+
+func build(steps int, initial []byte, inputs, keyframes []entry) (*replay.Recording, error) {
+	builder, err := replay.NewBuilder(replay.Header{FixedDeltaTime: fixedDeltaTime, Configuration: []byte(configuration)})
+	if err != nil {
+		return nil, err
+	}
+	// The end goes in before the inputs and keyframes, which may lie past it.
+	if err := errors.Join(
+		builder.Add(replay.Record{Kind: replay.KindSnapshot, Data: initial}),
+		builder.Add(replay.Record{Kind: replay.KindEnd, Step: steps}),
+	); err != nil {
+		return nil, at(SignatureSize, err)
+	}
+	for _, input := range inputs {
+		if err := builder.Add(replay.Record{Kind: replay.KindInput, Step: input.frame, Data: input.data}); err != nil {
+			return nil, at(input.offset, err)
+		}
+	}
+	for _, keyframe := range keyframes {
+		if err := builder.Add(replay.Record{Kind: replay.KindSnapshot, Step: keyframe.frame, Data: keyframe.data}); err != nil {
+			return nil, at(keyframe.offset, err)
+		}
+	}
+	return builder.Recording(), nil
+}
+
+// delivered keeps the inputs that nape's player finds. It bisects the list for
+// each frame, so it misses some if they are out of order or share a frame.
+// Those that a bisection does find are always in order.
+func delivered(inputs []entry) (found []entry, warnings []string, err error) {
+	var missed advice.Tally
+	for i, input := range inputs {
+		if !json.Valid(input.data) || textfile.FirstInvalid(input.data) >= 0 {
+			return nil, nil, at(input.offset, fmt.Errorf("the input of frame %d is not JSON in UTF-8: %.40q", input.frame, input.data))
+		}
+		if bisect(inputs, input.frame) == i {
+			found = append(found, input)
+		} else {
+			missed.Add(1, "frame %d", input.frame)
+		}
+	}
+	return found, missed.Warn("input", "never delivered, because nape's player needs inputs in order and one to a frame"), nil
+}
+
+// bisect stops at the first match that it meets, unlike slices.BinarySearch.
+func bisect(inputs []entry, frame int) int {
+	for start, end := 0, len(inputs); start < end; {
+		switch middle := (start + end - 1) / 2; {
+		case inputs[middle].frame < frame:
+			start = middle + 1
+		case inputs[middle].frame > frame:
+			end = middle
+		default:
+			return middle
+		}
+	}
+	return -1
+}
+
+// A cursor reads fields until its first error. It allocates only for entries
+// that it has read, never by a count or a length that the file claims.
+type cursor struct {
+	data   []byte
+	offset int
+	err    error
+}
+
+func (c *cursor) take(size int, what string) []byte {
+	if left := len(c.data) - c.offset; c.err == nil && size > left {
+		c.err = at(c.offset, fmt.Errorf("the file is cut off or damaged: %s takes %d bytes, and the file has %d more", what, size, left))
+	}
+	if c.err != nil {
+		return nil
+	}
+	c.offset += size
+	return c.data[c.offset-size : c.offset : c.offset]
+}
+
+func (c *cursor) number(what string) int {
+	field := c.take(4, what)
+	if field == nil {
+		return 0
+	}
+	return int(min(uint64(binary.LittleEndian.Uint32(field)), math.MaxInt))
+}
+
+func (c *cursor) block(what string) []byte { return c.take(c.number("the length of "+what), what) }
+
+func (c *cursor) entries(kind string) (entries []entry) {
+	count := c.number("the number of " + kind + "s")
+	for i := 0; i < count && c.err == nil; i++ {
+		what, offset := fmt.Sprintf("%s %d of %d", kind, i+1, count), c.offset
+		entries = append(entries, entry{offset, c.number("the frame of " + what), c.block(what)})
+	}
+	return entries
+}
+
+func at(offset int, err error) error {
+	return &textfile.Error{Field: fmt.Sprintf("byte %d", offset), Err: err}
+}
