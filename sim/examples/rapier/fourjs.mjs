@@ -1,21 +1,4 @@
-// The checksum and the snapshot layout that four.js recordings use.
-
-/**
- * 32-bit FNV-1a over each value in millionths, as a little-endian int64.
- * @param {number[]} values
- * @returns {number}
- */
-export function quantizedChecksum(values) {
-  let hash = 0x811c9dc5;
-  for (const value of values) {
-    const millionths = Math.round(value * 1e6);
-    if (!Number.isSafeInteger(millionths)) throw new Error(`the quantised checksum cannot hold the value ${value}`);
-    for (const word of [millionths >>> 0, Math.floor(millionths / 2 ** 32)]) {
-      for (let shift = 0; shift < 32; shift += 8) hash = Math.imul(hash ^ ((word >>> shift) & 0xff), 0x01000193);
-    }
-  }
-  return hash >>> 0;
-}
+// The snapshot layout that four.js recordings use.
 
 /**
  * What a snapshot says beside Rapier's own bytes. Each body is its id, its

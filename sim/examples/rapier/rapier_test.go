@@ -37,7 +37,7 @@ func needRapier(t *testing.T) {
 	if _, err := exec.LookPath("node"); err != nil {
 		simtest.Missing(t, "node")
 	}
-	if _, err := os.Stat("node_modules"); err != nil {
+	if _, err := os.Stat("node_modules/replayd"); err != nil {
 		simtest.Missing(t, "Rapier; run npm ci in sim/examples/rapier")
 	}
 }
@@ -273,23 +273,4 @@ func TestOwnScene(t *testing.T) {
 func push(child *process.Child, payload string) error {
 	_, err := child.RunBatch(sim.Batch{From: 90, Count: 1, Inputs: []sim.Input{{Step: 90, Payload: []byte(payload)}}})
 	return err
-}
-
-func TestServeKeepsOddNumbersAndMovesPrints(t *testing.T) {
-	needRapier(t)
-	const source = `import { serve } from "./serve.mjs";
-		await serve({ name: "odd", version: "1",
-			state: () => (console.log('{"jsonrpc":"2.0","id":2,"result":null}'), { n: [-0, NaN, -Infinity, 5e-324] }),
-			draw: () => [{ kind: "line", points: [0, NaN] }, { kind: "circle", radius: 1 }] });`
-	child, err := process.Start(context.Background(), process.Command{Args: []string{"node", "--input-type=module", "-e", source}})
-	check(t, err)
-	defer func() { check(t, child.Close()) }()
-	state, err := child.State()
-	check(t, err)
-	if got, want := string(state.(json.RawMessage)), `{"n":[-0,"NaN","-Infinity",5e-324]}`; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-	if shapes, err := child.Draw(); err != nil || len(shapes) != 1 || shapes[0].Radius != 1 {
-		t.Errorf("got %v, %v", shapes, err)
-	}
 }

@@ -8,7 +8,7 @@ const ballCount = 6;
 /**
  * Returns the world, and its bodies' handles with the ground first and the balls next.
  * @param {Rapier} rapier
- * @param {number | string} seed
+ * @param {number | bigint} seed
  * @returns {{world: World, handles: number[]}}
  */
 export function buildScene({ World, RigidBodyDesc, ColliderDesc }, seed) {
@@ -38,7 +38,7 @@ export function buildScene({ World, RigidBodyDesc, ColliderDesc }, seed) {
 
 /**
  * A linear congruential generator of numbers from 0 to 1, started from every digit of the seed.
- * @param {number | string} seed
+ * @param {number | bigint} seed
  * @returns {() => number}
  */
 function generator(seed) {

@@ -3,12 +3,13 @@
 // The 2D package is used through the 3D package's types. It ignores a z that it
 // is given, and readBody handles the places where its answers differ.
 
-import { packSnapshot, quantizedChecksum, unpackSnapshot } from "./fourjs.mjs";
+import { quantizedChecksum } from "replayd";
+import { packSnapshot, unpackSnapshot } from "./fourjs.mjs";
 import { buildScene } from "./scene.mjs";
 
 /** @typedef {import("./scene.mjs").Rapier} Rapier */
 /** @typedef {import("./scene.mjs").World} World */
-/** @typedef {import("./serve.mjs").Shape} Shape */
+/** @typedef {import("replayd").Shape} Shape */
 /** @typedef {import("./fourjs.mjs").Manifest} Manifest */
 /** @typedef {import("@dimforge/rapier3d-compat").RigidBody} RigidBody */
 /** @typedef {{x: number, y: number, z: number}} Vector */
@@ -24,6 +25,11 @@ export class Simulation {
   #timestep = 0;
   /** @type {Scene | undefined} */
   #current;
+  /**
+   * This step's impulses. Rapier adds in float32, so one sum for each body is not the same as one call for each input.
+   * @type {Map<RigidBody, Vector>}
+   */
+  #impulses = new Map();
 
   /**
    * @param {2 | 3} dimensions
@@ -65,31 +71,31 @@ export class Simulation {
     const bodies = nameBodies(world, manifest);
     this.#current?.world.free();
     this.#current = { world, manifest, bodies };
+    this.#impulses.clear();
   }
 
-  /** @param {import("./serve.mjs").Setup} setup */
+  /** @param {import("replayd").Setup} setup */
   reset({ fixedDeltaTime, seed = 0 }) {
     const { world, handles } = buildScene(this.#rapier, seed);
     this.#adopt(world, { bodies: handles.map((handle, i) => [i + 1, handle]) });
     this.#timestep = fixedDeltaTime;
   }
 
-  /** @param {unknown[]} payloads Each is {body: "ball-0", impulse: [x, y, z]}, where z is optional. */
-  step(payloads) {
+  /** @param {unknown} payload Like {body: "ball-0", impulse: [x, y, z]}, where z is optional. */
+  applyInput(payload) {
+    const { body, impulse } = readPush(payload, this.#scene.bodies);
+    const sum = this.#impulses.get(body) ?? { x: 0, y: 0, z: 0 };
+    this.#impulses.set(body, { x: sum.x + impulse.x, y: sum.y + impulse.y, z: sum.z + impulse.z });
+  }
+
+  step() {
     const { world, bodies } = this.#scene;
-    // Rapier adds in float32, so one sum for each body is not the same as one call for each input.
-    /** @type {Map<RigidBody, Vector>} */
-    const sums = new Map();
-    for (const payload of payloads) {
-      const { body, impulse } = readPush(payload, bodies);
-      const sum = sums.get(body) ?? { x: 0, y: 0, z: 0 };
-      sums.set(body, { x: sum.x + impulse.x, y: sum.y + impulse.y, z: sum.z + impulse.z });
-    }
     // Bodies join Rapier's active set in the order that they are woken.
     for (const body of bodies.values()) {
-      const sum = sums.get(body);
+      const sum = this.#impulses.get(body);
       if (sum && (sum.x !== 0 || sum.y !== 0 || sum.z !== 0)) body.applyImpulse(sum, true);
     }
+    this.#impulses.clear();
     world.timestep = this.#timestep;
     world.step();
   }
@@ -109,10 +115,10 @@ export class Simulation {
     return packSnapshot(this.#dimensions, this.#scene.manifest, this.#scene.world.takeSnapshot());
   }
 
-  /** @param {Buffer} snapshot */
+  /** @param {Uint8Array} snapshot */
   restore(snapshot) {
     if (!this.#current) throw new Error('there is no time step yet: "reset" comes first');
-    const { manifest, world: bytes } = unpackSnapshot(this.#dimensions, snapshot);
+    const { manifest, world: bytes } = unpackSnapshot(this.#dimensions, Buffer.from(snapshot));
     const world = this.#rapier.World.restoreSnapshot(bytes);
     if (!world) throw new Error(`Rapier ${this.version} cannot read the snapshot`);
     this.#adopt(world, manifest);

@@ -1,0 +1,90 @@
+// What a recorder records, and the header that says so.
+
+import { stringifyExact } from "./json.js";
+import { checkTarget, describe } from "./target.js";
+
+/** @import { Setup, Target } from "./target.js" */
+
+/**
+ * Takes whole lines as they are recorded.
+ * @typedef {{write(text: string): unknown, close?(): unknown}} Output
+ */
+
+/**
+ * An interval N means the steps that are multiples of N, and 0 means never.
+ * @typedef {object} RecorderOptions
+ * @property {number} [fixedDeltaTime] The length of a step in seconds; 1/60.
+ * @property {number | bigint} [seed]
+ * @property {unknown} [configuration] Any JSON, for the target's reset.
+ * @property {unknown} [metadata] Any JSON, for people.
+ * @property {Output | ((text: string) => unknown)} [output] Where the recording streams to.
+ * @property {number} [keepSeconds] How much stays in memory for text and blob: at least this, back to a keyframe. Infinity without an output, else 0.
+ * @property {number} [checksumEvery] 1. The first and last step, keyframes and states always have a checksum.
+ * @property {number} [keyframeEvery] 60.
+ * @property {number} [stateEvery] 0.
+ * @property {boolean} [noParts] Leaves out the parts that otherwise go with each checksum.
+ * @property {boolean} [noInitialSnapshot] Makes a replay start from reset, for a target whose snapshots are not exact.
+ * @property {boolean} [attach] Records from the state that the target is in, without resetting it.
+ * @property {number} [firstStep] The step that an attached target is at; 0.
+ */
+
+/**
+ * Checks the options against the target, and fills in the defaults.
+ * @param {Target} target
+ * @param {RecorderOptions} options
+ */
+export function resolveOptions(target, options) {
+  const {
+    fixedDeltaTime = 1 / 60, seed, configuration, metadata, output, keepSeconds = output ? 0 : Infinity,
+    checksumEvery = 1, keyframeEvery = 60, stateEvery = 0, noParts = false, noInitialSnapshot = false, attach = false, firstStep = 0,
+    ...unknown
+  } = options;
+  const [misspelt] = Object.keys(unknown);
+  if (misspelt) throw new TypeError(`a recorder has no option ${misspelt}`);
+  if (!Number.isFinite(fixedDeltaTime) || fixedDeltaTime <= 0) throw new RangeError(`fixedDeltaTime must be seconds above 0, not ${describe(fixedDeltaTime)}`);
+  for (const [name, steps] of Object.entries({ checksumEvery, keyframeEvery, stateEvery, firstStep })) {
+    if (!Number.isSafeInteger(steps) || steps < 0) throw new RangeError(`${name} must be a whole number of steps, 0 or more, not ${describe(steps)}`);
+  }
+  if (typeof keepSeconds !== "number" || !(keepSeconds >= 0)) throw new RangeError(`keepSeconds must be 0 or more, not ${describe(keepSeconds)}`);
+  if (keepSeconds === 0 && !output) throw new RangeError("with keepSeconds 0 and no output, nothing would be recorded");
+  if (output && typeof output !== "function" && typeof output.write !== "function") {
+    throw new TypeError(`the output is a function or fileOutput(path), not ${describe(output)}`);
+  }
+  checkTarget(target, ["reset", "step", "checksum", ...(stateEvery > 0 ? ["state"] : [])]);
+  if (keepSeconds > 0 && keepSeconds < Infinity && (!target.snapshot || keyframeEvery === 0)) {
+    throw new TypeError("keepSeconds needs keyframes to start from: a target with snapshot, and keyframeEvery above 0");
+  }
+  if (firstStep > 0 && (!attach || !target.snapshot || noInitialSnapshot)) throw new TypeError("a firstStep above 0 needs attach, and an initial snapshot");
+
+  return {
+    ...begin(target, { fixedDeltaTime, seed, configuration }, metadata),
+    output: typeof output === "function" ? /** @type {Output} */ ({ write: output }) : output,
+    keptSteps: Math.ceil(keepSeconds / fixedDeltaTime),
+    checksumEvery, keyframeEvery, stateEvery, noParts, noInitialSnapshot, attach, firstStep,
+  };
+}
+
+/**
+ * Returns the header for any first step, and the setup exactly as a replay will see it.
+ * @param {Target} target
+ * @param {Setup} setup
+ * @param {unknown} metadata
+ */
+function begin({ name, version }, { fixedDeltaTime, seed, configuration }, metadata) {
+  let members = `"replay":1,"target":${JSON.stringify({ name, version })},"fixedDeltaTime":${fixedDeltaTime}`;
+  if (seed !== undefined) {
+    if (typeof seed !== "bigint" && !Number.isFinite(seed)) throw new TypeError(`the seed is a finite number or a BigInt, not ${describe(seed)}`);
+    if (typeof seed === "bigint" || Number.isInteger(seed)) seed = Number.isSafeInteger(Number(seed)) ? Number(BigInt(seed)) : BigInt(seed);
+    members += `,"seed":${typeof seed === "bigint" ? `"${seed}"` : seed}`;
+  }
+  if (configuration !== undefined) {
+    const text = stringifyExact(configuration, "the configuration");
+    configuration = JSON.parse(text);
+    members += `,"configuration":${text}`;
+  }
+  if (metadata !== undefined) members += `,"metadata":${stringifyExact(metadata, "the metadata")}`;
+  return {
+    setup: { fixedDeltaTime, seed, configuration },
+    header: (/** @type {number} */ firstStep) => `{${members}${firstStep > 0 ? `,"firstStep":${firstStep}` : ""}}\n`,
+  };
+}

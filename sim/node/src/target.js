@@ -1,0 +1,114 @@
+// What replayd needs from a simulation, and the checks on what one hands back.
+
+/**
+ * @template T
+ * @typedef {T | Promise<T>} Awaitable
+ */
+
+/**
+ * A BigInt of up to 64 bits, a safe integer, or up to 16 hex digits.
+ * @typedef {bigint | number | string} Checksum
+ */
+
+/**
+ * What a new world is made from.
+ * @typedef {object} Setup
+ * @property {number} fixedDeltaTime The length of a step, in seconds.
+ * @property {number | bigint} [seed] In a replay, a BigInt exactly when it is an integer past 2^53.
+ * @property {any} [configuration] Any JSON.
+ */
+
+/**
+ * One item of a flat drawing, in the world's own units, with y up.
+ * @typedef {object} Shape
+ * @property {"circle" | "rect" | "line" | "polygon" | "text"} kind
+ * @property {number} [x] Of the centre.
+ * @property {number} [y] Of the centre.
+ * @property {number} [radius]
+ * @property {number} [width]
+ * @property {number} [height]
+ * @property {number} [angle] In radians, anticlockwise.
+ * @property {ArrayLike<number>} [points] x0, y0, x1, y1 and so on.
+ * @property {string} [text]
+ * @property {string} [color] As "#rrggbb".
+ * @property {boolean} [outline] Leaves the shape unfilled.
+ * @property {string} [entity] The path in the state of what it shows, such as "bodies[id=17]".
+ */
+
+/**
+ * A simulation that can be driven.
+ * @typedef {object} Target
+ * @property {string} name
+ * @property {string} version
+ * @property {(setup: Setup) => unknown} reset Makes a new world at step 0.
+ * @property {() => unknown} step Runs one fixed step.
+ * @property {() => Awaitable<Checksum>} checksum Hashes everything that later steps depend on.
+ * @property {(payload: any) => unknown} [applyInput] Applies one input of the current step.
+ * @property {() => Awaitable<Record<string, Checksum>>} [parts] Checksums of subsystems, by name.
+ * @property {() => Awaitable<Uint8Array>} [snapshot]
+ * @property {(snapshot: Uint8Array, step: number) => unknown} [restore] Returns to a snapshot, perhaps of another process.
+ * @property {() => unknown} [state] The fields that replayd compares and shows.
+ * @property {() => Awaitable<Shape[]>} [draw] Shapes in painting order.
+ */
+
+/**
+ * @param {Pick<Target, "name" | "version">} target
+ * @param {string[]} methods Those that it must have.
+ */
+export function checkTarget(target, methods) {
+  const members = /** @type {Record<string, unknown>} */ (target ?? {});
+  for (const [key, type] of [["name", "string"], ["version", "string"], ...methods.map((method) => [method, "function"])]) {
+    if (typeof members[key] !== type) throw new TypeError(`the target's ${key} must be a ${type}, not ${describe(members[key])}`);
+  }
+}
+
+/**
+ * @param {unknown} checksum
+ * @param {string} what
+ * @returns {string} 16 hex digits, in quotes.
+ */
+export function checksumJSON(checksum, what = "a checksum") {
+  let bits = checksum;
+  if (typeof bits === "string" && /^(0x)?[0-9a-f]{1,16}$/i.test(bits)) bits = BigInt(`0x${bits.replace(/^0x/i, "")}`);
+  // JavaScript's bit operators make a 32-bit hash negative half of the time.
+  else if (typeof bits === "number" && Number.isSafeInteger(bits)) bits = BigInt(bits === (bits | 0) ? bits >>> 0 : bits);
+  if (typeof bits !== "bigint" || bits < -(2n ** 63n) || bits >= 2n ** 64n) {
+    throw new TypeError(`${what} is a 64-bit BigInt, a safe integer or up to 16 hex digits, not ${describe(checksum)}`);
+  }
+  return `"${BigInt.asUintN(64, bits).toString(16).padStart(16, "0")}"`;
+}
+
+/**
+ * @param {unknown} parts
+ * @returns {string}
+ */
+export function partsJSON(parts) {
+  if (Object.prototype.toString.call(parts) !== "[object Object]") throw new TypeError(`parts are an object of checksums, not ${describe(parts)}`);
+  const members = Object.entries(/** @type {object} */ (parts));
+  return `{${members.map(([name, part]) => `${JSON.stringify(name)}:${checksumJSON(part, `the part ${name}`)}`).join()}}`;
+}
+
+/**
+ * @param {unknown} snapshot
+ * @returns {string} Base64, in quotes.
+ */
+export function snapshotJSON(snapshot) {
+  if (!ArrayBuffer.isView(snapshot)) throw new TypeError(`a snapshot is a Uint8Array, not ${describe(snapshot)}`);
+  const { buffer, byteOffset, byteLength } = snapshot;
+  if (typeof Buffer === "function") return `"${Buffer.from(buffer, byteOffset, byteLength).toString("base64")}"`;
+  const piece = 8192; // A call takes only so many arguments.
+  let binary = "";
+  for (let at = 0; at < byteLength; at += piece) {
+    binary += Reflect.apply(String.fromCharCode, null, new Uint8Array(buffer, byteOffset + at, Math.min(piece, byteLength - at)));
+  }
+  return `"${btoa(binary)}"`;
+}
+
+/**
+ * @param {unknown} value
+ * @returns {string}
+ */
+export function describe(value) {
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
+  return typeof value === "object" && value !== null ? `an instance of ${value.constructor?.name ?? "Object"}` : String(value).slice(0, 40);
+}
