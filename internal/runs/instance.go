@@ -13,8 +13,8 @@ const (
 	// batchTime is long enough to hide a round trip, and short enough for
 	// progress and cancelling to feel immediate.
 	batchTime = 40 * time.Millisecond
-	// maxBatch bounds how far past its time a batch runs when steps suddenly get dear.
-	maxBatch = 2048
+	// MaxBatch bounds how far past its time a batch runs when steps suddenly get dear.
+	MaxBatch = 2048
 )
 
 // An instance is one copy of the target, and where it is in the recording.
@@ -73,9 +73,13 @@ func (in *instance) restore(ctx context.Context, recording *replay.Recording, st
 // batchEnd returns where the next batch towards a step ends.
 func (in *instance) batchEnd(limit int) int { return min(limit, in.step+in.batch) }
 
-// runTo runs one batch. After an error the instance is of no more use.
+// runTo runs one batch with checksums. After an error the instance is of no more use.
 func (in *instance) runTo(ctx context.Context, recording *replay.Recording, end int, parts bool) (sim.BatchResult, error) {
-	batch := sim.Batch{From: in.step, Count: end - in.step, Inputs: recording.InputsBetween(in.step, end), Checksums: true, Parts: parts}
+	return in.run(ctx, recording, end, sim.Batch{Checksums: true, Parts: parts})
+}
+
+func (in *instance) run(ctx context.Context, recording *replay.Recording, end int, batch sim.Batch) (sim.BatchResult, error) {
+	batch.From, batch.Count, batch.Inputs = in.step, end-in.step, recording.InputsBetween(in.step, end)
 	var result sim.BatchResult
 	began := time.Now()
 	err := in.lease.Do(ctx, func(target sim.Target) (err error) {
@@ -86,8 +90,10 @@ func (in *instance) runTo(ctx context.Context, recording *replay.Recording, end 
 		return sim.BatchResult{}, err
 	}
 	fits := float64(batch.Count) * float64(in.budget) / float64(time.Since(began)+1)
-	in.batch = max(int(min(fits, float64(max(in.batch, batch.Count*4)), maxBatch)), 1)
-	in.step, in.checksum = end, result.Checksums[batch.Count-1]
+	in.batch = max(int(min(fits, float64(max(in.batch, batch.Count*4)), MaxBatch)), 1)
+	if in.step = end; batch.Checksums {
+		in.checksum = result.Checksums[batch.Count-1]
+	}
 	return result, nil
 }
 

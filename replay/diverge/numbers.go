@@ -16,6 +16,7 @@ func changed(a, b *jsontree.Node) finding {
 	y, isNumberB := b.Float()
 	switch {
 	case !isNumberA || !isNumberB:
+		return f
 	case a.IsInteger() && b.IsInteger():
 		f.distance = integerDistance(a.Text, b.Text)
 	case !finite(x) || !finite(y):
@@ -27,6 +28,7 @@ func changed(a, b *jsontree.Node) finding {
 			f.ULPs32 = new(ulps(uint64(math.Float32bits(float32(x))), uint64(math.Float32bits(float32(y))), 1<<31))
 		}
 	}
+	f.Hint = hintForNumbers(f.Field, x, y)
 	return f
 }
 

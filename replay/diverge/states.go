@@ -33,6 +33,7 @@ type Field struct {
 	ULPs *uint64 `json:"ulps,omitempty"`
 	// ULPs32 is the same in float32 values, where both are float32 numbers.
 	ULPs32 *uint64 `json:"ulps32,omitempty"`
+	Hint   Hint    `json:"hint,omitempty"`
 }
 
 // A Diff is how two states differ.
@@ -130,8 +131,14 @@ func (w *walker) arrays(a, b *jsontree.Node) {
 		w.matchChildren(jsontree.ByID, a, b, idsA, idsB)
 		return
 	}
+	before := len(w.found)
 	for i := range max(len(a.Children), len(b.Children)) {
 		w.child(jsontree.Index(i), childAt(a, i), childAt(b, i))
+	}
+	if inside := w.found[before:]; len(inside) > 1 && isPermutation(a, b) {
+		for i := range inside {
+			inside[i].Hint = HintOrder
+		}
 	}
 }
 
@@ -161,7 +168,7 @@ func (w *walker) order(idsA, idsB []string) {
 	sharedA, sharedB := alsoIn(idsA, idsB), alsoIn(idsB, idsA)
 	if !slices.Equal(sharedA, sharedB) {
 		list := func(ids []string) *string { return new("[" + strings.Join(ids, ",") + "]") }
-		w.report(finding{Field: Field{Kind: Reordered, A: list(sharedA), B: list(sharedB)}})
+		w.report(finding{Field: Field{Kind: Reordered, Hint: HintOrder, A: list(sharedA), B: list(sharedB)}})
 	}
 }
 
@@ -171,7 +178,9 @@ func (w *walker) report(f finding) {
 		w.filtered++
 		return
 	}
-	f.place(w.path)
+	if f.place(w.path); f.distance > 0 && f.Hint == "" && clockName.MatchString(f.Path) {
+		f.Hint = HintClock
+	}
 	w.found = append(w.found, f)
 }
 
