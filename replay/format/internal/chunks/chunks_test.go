@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -122,11 +123,11 @@ func TestAChecksumAllocatesNothing(t *testing.T) {
 
 type countingReader struct {
 	io.ReaderAt
-	read int
+	read atomic.Int64
 }
 
 func (c *countingReader) ReadAt(to []byte, offset int64) (int, error) {
-	c.read += len(to)
+	c.read.Add(int64(len(to)))
 	return c.ReaderAt.ReadAt(to, offset)
 }
 
@@ -140,10 +141,10 @@ func TestOpeningAndFollowingReadLittle(t *testing.T) {
 	})
 	reader := &countingReader{ReaderAt: bytes.NewReader(file.Bytes())}
 	readFor := func(decoder *Decoder, size int) int {
-		reader.read, decoder.Eager = 0, 0
+		decoder.Eager = 0
 		_, err := decoder.Decode(reader, int64(size))
 		must(t, err)
-		return reader.read
+		return int(reader.read.Swap(0))
 	}
 	const records = 3000 * 11
 	growing := NewDecoder("", nil)

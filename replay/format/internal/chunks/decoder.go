@@ -61,6 +61,8 @@ type Decoder struct {
 	end    Position
 	index  indexWriter
 	closed bool
+	// recordBytes is the most that the file's records can take up.
+	recordBytes int64
 }
 
 // NewDecoder starts on a file. Large snapshots and states are left in it, and
@@ -83,8 +85,14 @@ func Decode(data []byte) (Result, error) {
 // After an error the Decoder must not be used again.
 func (d *Decoder) Decode(r io.ReaderAt, size int64) (Result, error) {
 	w := &window{reader: r, size: size}
-	var endsClosed bool
-	endsClosed, w.spans, w.indexed = findIndex(r, size)
+	endsClosed, spans := findIndex(r, size)
+	if d.Eager < size {
+		w.prefetch(d.end.Offset, spans)
+	}
+	d.recordBytes = size
+	for _, s := range spans {
+		d.recordBytes -= s.end - s.start
+	}
 	if d.end.Offset == 0 {
 		if err := d.readPreamble(w); err != nil {
 			return Result{}, err
@@ -162,7 +170,7 @@ func (d *Decoder) walk(w *window) (int64, error) {
 			d.records.data = append(d.records.data, &dataChunk{store: d.store, offset: offset, length: length, seed: seed, check: check, body: bytes.Clone(body)})
 		default:
 			d.end, d.index, d.Eager = at, index, eager
-			if err := d.readChunk(w, chunkType, body, offset); err != nil {
+			if err := d.readChunk(chunkType, body, offset); err != nil {
 				return 0, explain(offset, err)
 			}
 		}
@@ -195,15 +203,15 @@ func cutOrDamage(w *window, offset, end int64, cause string) error {
 	return damageAt(offset, "%s", cause)
 }
 
-func (d *Decoder) readChunk(w *window, chunkType byte, body []byte, offset int64) error {
+func (d *Decoder) readChunk(chunkType byte, body []byte, offset int64) error {
 	if (chunkType == chunkHeader) != (d.records.builder == nil) {
 		return errors.New("a file has one header, before its records")
 	}
 	switch chunkType {
 	case chunkHeader:
 		err := d.records.readHeader(body)
-		if err == nil {
-			d.reserve(w)
+		if room := d.recordBytes / 8; err == nil && room <= maxReserved {
+			d.records.builder.Grow(int(room))
 		}
 		return err
 	case chunkRecords:
@@ -216,17 +224,6 @@ func (d *Decoder) readChunk(w *window, chunkType byte, body []byte, offset int64
 		return err
 	default:
 		return fmt.Errorf("the chunk has the type %q, so %w", chunkType, errNewer)
-	}
-}
-
-// reserve makes room for as many checksums as the file has bytes for.
-func (d *Decoder) reserve(w *window) {
-	size := w.size
-	for _, s := range w.spans {
-		size -= s.end - s.start
-	}
-	if size/8 <= maxReserved {
-		d.records.builder.Grow(int(size / 8))
 	}
 }
 

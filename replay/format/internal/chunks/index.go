@@ -42,40 +42,43 @@ func parseIndex(body []byte, offset int64) (entries []byte, err error) {
 	return entries, err
 }
 
-// A span is the body of a data chunk.
+// A span is a range of a file.
 type span struct{ start, end int64 }
 
 // findIndex looks at the end of a file. It reports whether the file ends as a
-// closed one does, and returns the spans that opening can skip, if the index is
+// closed one does, and returns the bodies of the data chunks, if the index is
 // sound. They only guide the reads: every chunk is still checked in its turn.
-func findIndex(r io.ReaderAt, size int64) (closed bool, spans []span, sound bool) {
+func findIndex(r io.ReaderAt, size int64) (closed bool, spans []span) {
 	var trailer [trailerSize]byte
 	if size < int64(trailerSize) || readAt(r, trailer[:], size-int64(trailerSize)) != nil || !bytes.HasPrefix(trailer[8:], []byte(indexMark)) {
-		return false, nil, false
+		return false, nil
 	}
 	offset := int64(little.Uint64(trailer[:]))
 	var lead [checkSize + headSize]byte
 	if offset < checkSize || offset > size-headSize-checkSize || readAt(r, lead[:], offset-checkSize) != nil {
-		return true, nil, false
+		return true, nil
 	}
 	head := lead[checkSize:]
 	seed, length := headSeed(little.Uint64(lead[:]), head), int64(little.Uint32(head[1:]))
 	if uint32(seed) != little.Uint32(head[5:]) || length != size-offset-headSize-checkSize || uint64(length) > packing.Limit() {
-		return true, nil, false
+		return true, nil
 	}
 	body := make([]byte, length)
 	if readAt(r, body, offset+headSize) != nil || bodyCheck(seed, body) != little.Uint64(trailer[trailerSize-checkSize:]) {
-		return true, nil, false
+		return true, nil
 	}
 	entries, err := parseIndex(body, offset)
+	if err != nil {
+		return true, nil
+	}
 	end := int64(0)
 	for c := (cursor{rest: entries}); c.more(); {
 		gap, length := c.number(), c.number()
 		start := end + int64(gap) + headSize
 		if end = start + int64(length) + checkSize; gap > uint64(size) || length > uint64(size) || end > size {
-			return true, nil, false
+			return true, nil
 		}
 		spans = append(spans, span{start, end - checkSize})
 	}
-	return true, spans, err == nil
+	return true, spans
 }

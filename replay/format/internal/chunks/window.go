@@ -3,15 +3,20 @@ package chunks
 import (
 	"errors"
 	"io"
+	"slices"
+	"sync"
 )
 
-// Without an index, reads start small after each skip, and grow while the file
+// Reads start small after each skip, and grow while the file
 // is read in sequence.
 const (
 	minRead = 1 << 10
 	maxRead = 256 << 10
 	// Reading through a span this short is quicker than another call.
 	minSkip = 4 << 10
+
+	maxPrefetch = 32 << 20
+	prefetchers = 32
 )
 
 var errShrank = errors.New("the file became shorter while it was read")
@@ -31,46 +36,89 @@ func readAt(r io.ReaderAt, to []byte, offset int64) error {
 type window struct {
 	reader io.ReaderAt
 	size   int64
-	// spans are what lies ahead and need not be read, if indexed is set.
-	spans   []span
-	indexed bool
+	// pieces lie ahead, in order, and have been read already.
+	pieces []piece
 
+	current piece
+	// buffer is reused for what is not in a piece.
 	buffer []byte
-	start  int64
 	ahead  int64
 }
 
+// A piece is some bytes of the file.
+type piece struct {
+	start int64
+	data  []byte
+}
+
+func (p piece) end() int64 { return p.start + int64(len(p.data)) }
+
+func (p piece) has(offset, length int64) bool { return offset >= p.start && offset+length <= p.end() }
+
 // bytes returns a range within the file. It is valid until the next call.
 func (w *window) bytes(offset, length int64) ([]byte, error) {
-	if offset < w.start || offset+length > w.start+int64(len(w.buffer)) {
-		size := min(max(length, w.readAhead(offset, length)), w.size-offset)
-		if int64(cap(w.buffer)) < size {
-			w.buffer = make([]byte, size)
-		}
-		w.buffer, w.start = w.buffer[:size], offset
-		if err := readAt(w.reader, w.buffer, offset); err != nil {
-			w.buffer = nil
+	if !w.current.has(offset, length) {
+		if err := w.moveTo(offset, length); err != nil {
 			return nil, err
 		}
 	}
-	return w.buffer[offset-w.start:][:length], nil
+	return w.current.data[offset-w.current.start:][:length], nil
 }
 
-func (w *window) readAhead(offset, length int64) int64 {
-	if !w.indexed {
-		if offset > w.start+int64(len(w.buffer))+minSkip {
-			w.ahead = 0
+func (w *window) moveTo(offset, length int64) error {
+	for len(w.pieces) > 0 && w.pieces[0].end() <= offset {
+		w.pieces = w.pieces[1:]
+	}
+	if len(w.pieces) > 0 && w.pieces[0].has(offset, length) {
+		w.current = w.pieces[0]
+		return nil
+	}
+	if offset > w.current.end()+minSkip {
+		w.ahead = 0
+	}
+	w.ahead = min(max(2*w.ahead, minRead), maxRead)
+	size := min(max(length, w.ahead), w.size-offset)
+	if int64(cap(w.buffer)) < size {
+		w.buffer = make([]byte, size)
+	}
+	w.current = piece{offset, w.buffer[:size]}
+	err := readAt(w.reader, w.current.data, offset)
+	if err != nil {
+		w.current = piece{}
+	}
+	return err
+}
+
+// prefetch reads what lies between the spans, from an offset on. It has many
+// reads under way at once, since on a cold disk each is mostly waiting.
+func (w *window) prefetch(from int64, spans []span) {
+	var gaps []span
+	total := int64(0)
+	for _, s := range spans {
+		if s.end-s.start < minSkip || s.start < from {
+			continue
 		}
-		w.ahead = min(max(2*w.ahead, minRead), maxRead)
-		return w.ahead
+		if size := s.start - from; size <= maxRead && total+size <= maxPrefetch {
+			gaps, total = append(gaps, span{from, s.start}), total+size
+		}
+		from = s.end
 	}
-	for len(w.spans) > 0 && (w.spans[0].start < offset+length || w.spans[0].end-w.spans[0].start < minSkip) {
-		w.spans = w.spans[1:]
+	all := make([]byte, total)
+	w.pieces = make([]piece, len(gaps))
+	for i, gap := range gaps {
+		w.pieces[i], all = piece{gap.start, all[:gap.end-gap.start]}, all[gap.end-gap.start:]
 	}
-	if len(w.spans) == 0 {
-		return maxRead
+	var readers sync.WaitGroup
+	for share := range slices.Chunk(w.pieces, len(gaps)/prefetchers+1) {
+		readers.Go(func() {
+			for i, p := range share {
+				if readAt(w.reader, p.data, p.start) != nil {
+					share[i].data = nil // The walk will try again, and report it.
+				}
+			}
+		})
 	}
-	return min(w.spans[0].start-offset, maxRead)
+	readers.Wait()
 }
 
 // blankFrom reports whether the file has only zeros from an offset on, and more
