@@ -9,6 +9,7 @@ import (
 
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/given"
 	"github.com/replayd/replayd/replay/format/internal/ticks"
 )
 
@@ -26,7 +27,7 @@ func Read(r io.Reader) (recording *replay.Recording, warnings []string, err erro
 	if err != nil {
 		return nil, nil, err
 	}
-	return ticks.ReadForge(text)
+	return ticks.ReadForge(text, given.Values{})
 }
 
 // Write writes the bytes that Forge would: the seed, the time step and the

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/given"
 	"github.com/replayd/replayd/replay/format/internal/rply"
 )
 
@@ -20,7 +21,7 @@ func Read(r io.Reader) (recording *replay.Recording, warnings []string, err erro
 	if err != nil {
 		return nil, nil, err
 	}
-	return rply.Read(data)
+	return rply.Read(data, given.Values{})
 }
 
 // Write writes the length, the snapshots and the inputs, which is all that the

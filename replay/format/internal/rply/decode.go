@@ -4,6 +4,7 @@ package rply
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,8 @@ import (
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/advice"
+	"github.com/replayd/replayd/replay/format/internal/given"
+	"github.com/replayd/replayd/replay/format/internal/rawjson"
 )
 
 const (
@@ -39,7 +42,7 @@ type entry struct {
 }
 
 // Read decodes a file into a recording, which shares its memory, and warnings.
-func Read(data []byte) (*replay.Recording, []string, error) {
+func Read(data []byte, with given.Values) (*replay.Recording, []string, error) {
 	if !bytes.HasPrefix(data, []byte(tag)) {
 		return nil, nil, at(0, fmt.Errorf("a nape-js recording starts with %q, not %.4q", tag, data))
 	}
@@ -60,15 +63,44 @@ func Read(data []byte) (*replay.Recording, []string, error) {
 	if c.offset < len(data) {
 		warnings = append(warnings, fmt.Sprintf("the recording ends after %d of the file's %d bytes, and the rest is ignored", c.offset, len(data)))
 	}
-	recording, err := build(steps, initial, inputs, keyframes)
+	recording, err := build(with, steps, initial, inputs, keyframes)
 	if err != nil {
 		return nil, nil, err
 	}
 	return recording, append(warnings, advice.Warnings(recording)...), nil
 }
 
-func build(steps int, initial []byte, inputs, keyframes []entry) (*replay.Recording, error) {
-	builder, err := replay.NewBuilder(replay.Header{FixedDeltaTime: fixedDeltaTime, Configuration: []byte(configuration)})
+// withIterations adds the iteration counts that a configuration lacks.
+func withIterations(own []byte) ([]byte, error) {
+	if own == nil {
+		return []byte(configuration), nil
+	}
+	if own = rawjson.AppendCompact(nil, own); own[0] != '{' {
+		return nil, fmt.Errorf("the configuration of a nape-js recording must be an object, such as %s", configuration)
+	}
+	has := map[string]bool{}
+	for key := range rawjson.Members(own) {
+		has[string(key)] = true
+	}
+	merged := own[:len(own)-1]
+	for key, value := range rawjson.Members([]byte(configuration)) {
+		if has[string(key)] {
+			continue
+		}
+		if len(merged) > 1 {
+			merged = append(merged, ',')
+		}
+		merged = fmt.Appendf(merged, "%q:%s", key, value)
+	}
+	return append(merged, '}'), nil
+}
+
+func build(with given.Values, steps int, initial []byte, inputs, keyframes []entry) (*replay.Recording, error) {
+	merged, err := withIterations(with.Configuration)
+	if err != nil {
+		return nil, err
+	}
+	builder, err := replay.NewBuilder(replay.Header{Target: with.Target, FixedDeltaTime: cmp.Or(with.FixedDeltaTime, fixedDeltaTime), Seed: with.Seed, Configuration: merged})
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/replayd/replayd/internal/held"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/advice"
+	"github.com/replayd/replayd/replay/format/internal/given"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
 	"github.com/replayd/replayd/sim"
 )
@@ -25,15 +26,16 @@ type forgeFrame struct {
 	events []event
 }
 
-// ReadForge decodes a document into a recording and its warnings. The run is as
-// long as Forge's player takes to complete.
-func ReadForge(text []byte) (*replay.Recording, []string, error) {
+// ReadForge decodes a document into a recording and its warnings. By default the
+// run is as long as Forge's player takes to complete.
+func ReadForge(text []byte, with given.Values) (*replay.Recording, []string, error) {
 	root, err := parse(text)
 	if err != nil {
 		return nil, nil, err
 	}
 	document := newObject("", root)
 	header := forgeHeader(document)
+	header.Target, header.Configuration = with.Target, with.Configuration
 	list := document.list("frames")
 	if document.err != nil {
 		return nil, nil, document.err
@@ -50,7 +52,7 @@ func ReadForge(text []byte) (*replay.Recording, []string, error) {
 	}
 	events, warnings := deliveredByForge(frames)
 	hidden := overwritten(events)
-	return build(header, events, steps, slices.Concat(warnings,
+	return build(header, events, cmp.Or(with.Steps, steps), slices.Concat(warnings,
 		misdated.Warn("event", "in a frame with another tick, and the frame's tick decides"),
 		hidden.Warn("event", "followed in the same tick by another for the same action, and a Forge game sees only the last")))
 }

@@ -2,6 +2,7 @@ package ticks
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/advice"
+	"github.com/replayd/replayd/replay/format/internal/given"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
 )
 
@@ -31,9 +33,9 @@ func IsKeyLog(text []byte) bool {
 	return isArray && hasKeys(first, 2, "tick", "key")
 }
 
-// ReadKeyLog decodes a log into a recording and its warnings. The run ends with
-// the step that feels the last key.
-func ReadKeyLog(text []byte) (*replay.Recording, []string, error) {
+// ReadKeyLog decodes a log into a recording and its warnings. By default the run
+// ends with the step that feels the last key.
+func ReadKeyLog(text []byte, with given.Values) (*replay.Recording, []string, error) {
 	root, err := parse(text)
 	if err != nil {
 		return nil, nil, err
@@ -54,9 +56,10 @@ func ReadKeyLog(text []byte) (*replay.Recording, []string, error) {
 		events = append(events, e)
 	}
 	events, stalled := untilStall(events)
-	steps := keyLogSteps(events)
+	steps := cmp.Or(with.Steps, keyLogSteps(events))
 	events, repeats := withoutRepeats(events)
-	return build(replay.Header{FixedDeltaTime: keyLogDeltaTime}, events, steps, slices.Concat(
+	header := replay.Header{Target: with.Target, FixedDeltaTime: cmp.Or(with.FixedDeltaTime, keyLogDeltaTime), Seed: with.Seed, Configuration: with.Configuration}
+	return build(header, events, steps, slices.Concat(
 		stalled.Warn("event", "never delivered, because the megamanjs player stalls for good where the ticks go back"),
 		repeats.Warn("event", "never delivered, because megamanjs ignores an event that repeats a key's state")))
 }
