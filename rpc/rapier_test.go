@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/replayd/replayd/internal/simtest"
+	"github.com/replayd/replayd/internal/simtest/programs"
 )
 
 func needNodePackages(t *testing.T, dir string) {
@@ -95,6 +96,9 @@ func TestANudgeIsTracedToItsInputAndBody(t *testing.T) {
 
 // Two of this recording's keyframes restore to the right checksum and drift later.
 func TestEverySeekLandsOnTheStraightRun(t *testing.T) {
+	if programs.UnderRace() {
+		t.Skip("runs without the race detector")
+	}
 	p, checksums := startRapier(t).openFourJS("pile-2d")
 	for _, step := range rand.New(rand.NewPCG(1, 2)).Perm(len(checksums)) {
 		p.do("seek", "step", step)

@@ -60,6 +60,12 @@ func TestScripts(t *testing.T) {
 			env.Setenv("REPO", simtest.Root(t))
 			return nil
 		},
+		Condition: func(name string) (bool, error) {
+			if name != "race" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return programs.UnderRace(), nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": command(2, exits), "json": command(1, matchJSON), "await": command(2, await), "ended": command(1, ended),
 		},

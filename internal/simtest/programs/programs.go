@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -51,6 +53,12 @@ func Build(t testing.TB, dir, name string, env ...string) string {
 		t.Fatalf("building %s: %v\n%s", dir, err, output)
 	}
 	return path
+}
+
+// UnderRace reports whether the race detector is on, which the heaviest tests skip.
+func UnderRace() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // Eventually waits until a condition holds.
