@@ -55,9 +55,10 @@ export class Recorder {
     this.#checkDrivable();
     if (!this.#target.applyInput) throw new TypeError("the target takes no inputs: it has no applyInput");
     const text = stringifyExact(payload, `the input of step ${this.#step}`);
-    const event = isActionEvent(payload) ? { ...payload } : undefined;
+    const copy = JSON.parse(text);
+    const event = isActionEvent(copy) ? { ...copy } : undefined;
     this.#has.input = true;
-    settled("applyInput", this.#target.applyInput(JSON.parse(text)));
+    settled("applyInput", this.#target.applyInput(copy));
     this.#add(`,"input":${text}`, { event });
   }
 
