@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -203,5 +204,18 @@ func BenchmarkSinkChecksum(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// The sample was written once, and every later version must read it.
+func TestTheFrozenSampleOfEverySection(t *testing.T) {
+	file, err := os.ReadFile(simtest.Root(t, "testdata", "formats", "every-section-v1.bin"))
+	must(t, err)
+	for _, decode := range decoders {
+		result, err := decode(file)
+		must(t, err)
+		if wantSame(t, result.Recording, build(t, testHeader, everyKind(1))); len(result.Warnings) > 0 {
+			t.Error(result.Warnings)
+		}
 	}
 }

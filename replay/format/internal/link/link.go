@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -133,11 +134,16 @@ func readPayload(version, length string, text []byte) ([]byte, error) {
 	for text = text[:want]; len(text) > 0; text = text[blockDigits:] {
 		var n uint64
 		for i := blockDigits - 1; i >= 0; i-- {
-			n = n*62 + uint64(strings.IndexByte(digits, text[i]))
+			digit := uint64(strings.IndexByte(digits, text[i]))
+			if n > (math.MaxUint64-digit)/62 {
+				return nil, errMangled
+			}
+			n = n*62 + digit
 		}
 		payload = binary.LittleEndian.AppendUint64(payload, n)
 	}
-	if size < checkSize || binary.LittleEndian.Uint64(payload) != xxh3.Hash(payload[checkSize:size]) {
+	padding := payload[size:]
+	if size < checkSize || len(bytes.Trim(padding, "\x00")) > 0 || binary.LittleEndian.Uint64(payload) != xxh3.Hash(payload[checkSize:size]) {
 		return nil, errMangled
 	}
 	return payload[checkSize:size], nil
