@@ -58,6 +58,7 @@ var methods = []method{
 	serverMethod("replay/bisect", atOnce, bisect),
 	serverMethod("replay/diff", atOnce, diff),
 	serverMethod("replay/plot", atOnce, plot),
+	playerMethod("replay/doctor", atOnce, examine),
 
 	serverMethod("replay/convert", atOnce, convert),
 }

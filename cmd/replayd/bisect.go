@@ -58,10 +58,15 @@ func (a *app) bisect(ctx context.Context, paths []string, f compareFlags) error 
 		return verdictStatus(verdict.Outcome)
 	}
 	a.printVerdict(verdict)
-	if verdict.Outcome == compare.Diverged {
-		a.next(slices.Concat([]string{"plot"}, paths, f.words(), fieldFlag(verdict), []string{"-o", "divergence.svg"})...)
-	} else if verdict.Outcome == compare.Unknown {
+	switch {
+	case verdict.Outcome == compare.Unknown:
 		a.next("info", paths[0])
+	case verdict.Outcome == compare.Same:
+	// With no fields to look at, experiments say more than a picture.
+	case verdict.FieldsStep == nil && len(paths) == 1 && f.against == "":
+		a.next(slices.Concat([]string{"doctor"}, paths, f.words())...)
+	default:
+		a.next(slices.Concat([]string{"plot"}, paths, f.words(), fieldFlag(verdict), []string{"-o", "divergence.svg"})...)
 	}
 	return verdictStatus(verdict.Outcome)
 }

@@ -109,7 +109,7 @@ Exit status: 0 for same or success, 1 for diverged, 2 for could not check or mis
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value, and nothing else")
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.demoCommand(), a.infoCommand(), a.verifyCommand(), a.bisectCommand(), a.plotCommand(),
+		a.demoCommand(), a.infoCommand(), a.verifyCommand(), a.bisectCommand(), a.doctorCommand(), a.plotCommand(),
 		a.stateCommand(), a.checksumsCommand(), a.recordCommand(), a.convertCommand(), a.trustCommand(), serveCommand(), arenaCommand(),
 	)
 	return root

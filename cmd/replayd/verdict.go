@@ -70,30 +70,34 @@ func (a *app) printVerdict(v compare.Verdict) {
 		rows = append(rows, []string{"differs in", plainLine(strings.Join(v.Parts, ", "))})
 	}
 	a.out.table(rows, false)
-	if len(v.Notes) > 0 {
-		a.out.line("")
-	}
-	for _, note := range v.Notes {
-		a.out.line("  %s %s", a.out.paint(yellow, "•"), strings.Join(a.out.wrap(plainText(note), 4), "\n    "))
-	}
+	a.printNotes(v.Notes)
 	if v.FieldsStep != nil {
-		a.printFields(v)
+		a.printFields(v.Fields, v.FieldCount, *v.FieldsStep)
 	}
 }
 
-func (a *app) printFields(v compare.Verdict) {
-	heading := fmt.Sprintf("%d fields differ at step %d, likeliest origin first", v.FieldCount, *v.FieldsStep)
-	if v.FieldCount == 1 {
-		heading = fmt.Sprintf("1 field differs at step %d", *v.FieldsStep)
+func (a *app) printNotes(notes []string) {
+	if len(notes) > 0 {
+		a.out.line("")
+	}
+	for _, note := range notes {
+		a.out.line("  %s %s", a.out.paint(yellow, "•"), strings.Join(a.out.wrap(plainText(note), 4), "\n    "))
+	}
+}
+
+func (a *app) printFields(fields []diverge.Field, count, step int) {
+	heading := fmt.Sprintf("%d fields differ at step %d, likeliest origin first", count, step)
+	if count == 1 {
+		heading = fmt.Sprintf("1 field differs at step %d", step)
 	}
 	a.out.line("\n%s", a.out.paint(bold, heading))
 	rows := [][]string{{"field", "a", "b", ""}}
-	for _, field := range v.Fields[:min(len(v.Fields), shownFields)] {
+	for _, field := range fields[:min(len(fields), shownFields)] {
 		valueA, valueB := fieldValues(field)
 		rows = append(rows, []string{plainLine(cmp.Or(field.Path, "(the state)")), valueA, valueB, describeDistance(field)})
 	}
 	a.out.table(rows, true)
-	if more := v.FieldCount - shownFields; more > 0 {
+	if more := count - shownFields; more > 0 {
 		a.out.line("  %s", a.out.paint(dim, fmt.Sprintf("and %d more; see --json", more)))
 	}
 }

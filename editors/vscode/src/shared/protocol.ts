@@ -26,6 +26,10 @@ export interface Requests {
     params: DiffParams;
     result: Moment;
   };
+  "replay/doctor": {
+    params: DoctorParams;
+    result: Report;
+  };
   "replay/draw": {
     params: PlayerParams;
     result: Drawing;
@@ -131,6 +135,9 @@ export interface BisectParams extends VerifyParams {
   against?: Command;
 }
 
+/** A Cause is a kind of fault. */
+export type Cause = "nondeterministic" | "leftover-state" | "incomplete-snapshot" | "wall-clock" | "observer-effect" | "checksum-blind-spot" | "input-shift" | "build-differs";
+
 /** A Change says what a reload did to the divergence. */
 export type Change = "unchanged" | "appeared" | "moved" | "gone" | "unknown";
 
@@ -152,6 +159,29 @@ export interface Checked {
   previousStep: number | null;
 }
 
+/** Options say how to read a checksum log. The zero value recognises common shapes. */
+export interface ChecklogOptions {
+  /**
+   * Pattern is a regular expression for a log's lines. The group "step" is the
+   * step, and each other named group a checksum.
+   */
+  pattern?: string;
+  /** Step names the column, key or word that gives the step. */
+  step?: string;
+  /** Checksums name those that give checksums. */
+  checksums?: string[];
+  /** Radix is that of the checksums, and StepRadix that of the steps: 10 or 16. */
+  radix?: number;
+  stepRadix?: number;
+  /** Match picks one of several matches in a file, from 1. The default is the last. */
+  match?: number;
+  /**
+   * MaxRollback is the most steps that a rollback rewrites. A longer jump back
+   * starts a new match.
+   */
+  maxRollback?: number;
+}
+
 /** A ChecksumView is the checksums at the playhead. */
 export interface ChecksumView extends Position {
   /** Checksum is the target's, and null with no target. */
@@ -167,6 +197,14 @@ export interface ChecksumView extends Position {
  */
 export interface Command {
   command: string[];
+}
+
+/** Options loosen a comparison. The zero value is exact. */
+export interface CompareOptions {
+  /** Ignore holds patterns of fields that do not count. */
+  ignore?: string[];
+  /** Tolerance is how far apart two floats may be. */
+  tolerance?: number;
 }
 
 /** Compared says how much evidence there was. From and To mean nothing if Count is 0. */
@@ -205,6 +243,8 @@ export interface DiffParams extends BisectParams {
   draw?: boolean;
 }
 
+export interface DoctorParams extends PlayerParams, Settings {}
+
 /** A Drawing is the target's picture of the playhead. */
 export interface Drawing extends Position {
   shapes: Shape[];
@@ -226,6 +266,14 @@ export interface Edits {
   checksumEvery?: number;
 }
 
+/** An Experiment is one way of running the target, and how it went. */
+export interface Experiment {
+  name: string;
+  result: Result;
+  /** Detail says how much was tried, or why nothing was. */
+  detail: string;
+}
+
 /** A Field is one difference between two states. */
 export interface Field {
   /** Path is like bodies[id=17].vx. It is empty for the state as a whole. */
@@ -241,6 +289,7 @@ export interface Field {
   ulps?: number;
   /** ULPs32 is the same in float32 values, where both are float32 numbers. */
   ulps32?: number;
+  hint?: Hint;
 }
 
 /** A FigureRequest says what to plot. */
@@ -257,6 +306,30 @@ export interface FigureRequest {
   field?: string;
 }
 
+/** A Finding is one fault, and the evidence for it. */
+export interface Finding {
+  cause: Cause;
+  /** Step is the first step that was seen to differ. */
+  step: number;
+  /** SnapshotStep is where the snapshot at fault was taken. */
+  snapshotStep?: number;
+  /** Experiment names what was run, and Evidence says what came of it. */
+  experiment: string;
+  evidence: string;
+  /** Meaning is what the cause usually comes down to. */
+  meaning: string;
+  /**
+   * Fields have the straight run as side a and the experiment as side b, or
+   * where the recording is one of the sides, that as side a.
+   */
+  fields: Field[];
+  fieldCount: number;
+  fieldsStep: number | null;
+  hints: string[];
+  /** Reproduce is a command line that shows the finding again. */
+  reproduce: string;
+}
+
 export interface FollowParams extends PlayerParams {
   follow: boolean;
 }
@@ -264,10 +337,32 @@ export interface FollowParams extends PlayerParams {
 /** A Format is a kind of image file. */
 export type Format = "svg" | "png";
 
+/**
+ * Options say how to read a file. A zero field is the format's default.
+ * Target to Configuration only fill in what a format has no place for. Where a
+ * file settles one of them otherwise, the file wins, with a warning.
+ */
+export interface FormatOptions {
+  /** Format is a format's name, for a file whose content is not to decide. */
+  format?: string;
+  target?: SimInfo;
+  /** FixedDeltaTime is the length of a step, in seconds. */
+  fixedDeltaTime?: number;
+  /** Steps is the length of the run. */
+  steps?: number;
+  seed?: number | string;
+  configuration?: unknown;
+  /** Log applies to checksum logs only. */
+  log?: ChecklogOptions;
+}
+
 export interface FrameParams extends StepParams {
   /** Index, if set, goes to the end of that frame instead. */
   index?: number;
 }
+
+/** A Hint is what the look of a difference suggests about its cause. */
+export type Hint = "ulps" | "order" | "zero" | "nan" | "clock";
 
 /** Info is what is in a file. */
 export interface HostInfo {
@@ -293,6 +388,8 @@ export interface HostInfo {
   marks: number;
   parts: string[];
   warnings: string[];
+  /** ReadConfig is the replayd.json that says how to read the file, if one does. */
+  readConfig?: string;
 }
 
 export interface InitializationOptions {
@@ -433,14 +530,8 @@ export interface OpenParams {
   ignoreVersion?: boolean;
   /** TargetOptional opens the file even if its target fails or does not fit. */
   targetOptional?: boolean;
-}
-
-/** Options loosen a comparison. The zero value is exact. */
-export interface Options {
-  /** Ignore holds patterns of fields that do not count. */
-  ignore?: string[];
-  /** Tolerance is how far apart two floats may be. */
-  tolerance?: number;
+  /** Read says how to read the file. What it leaves out comes from replayd.json. */
+  read?: FormatOptions;
 }
 
 /** An Outcome is the short answer of a [Verdict]. */
@@ -525,6 +616,19 @@ export interface Remarks {
   warnings: string[];
 }
 
+/** A Report is what the experiments showed. */
+export interface Report {
+  findings: Finding[];
+  experiments: Experiment[];
+  /** The experiments kept within FirstStep and Covered, which is LastStep if time allowed. */
+  firstStep: number;
+  covered: number;
+  lastStep: number;
+}
+
+/** A Result is how an experiment went. */
+export type Result = "passed" | "failed" | "skipped";
+
 /** A Row is one field. */
 export interface Row {
   path: string;
@@ -558,6 +662,16 @@ export interface SeekParams extends PlayerParams {
 export interface ServerInfo {
   name: string;
   version: string;
+}
+
+/** Settings say how hard to look. */
+export interface Settings extends CompareOptions {
+  /** Repeat is how many fresh runs are compared. More catch rarer faults. */
+  repeat?: number;
+  /** Budget is roughly how many seconds to look for. Confirming a finding takes extra. */
+  budget?: number;
+  /** Only names the experiments to run, besides the fresh runs that all rest on. */
+  only?: string[];
 }
 
 /** A Shape is one item of a flat drawing, in the world's own units, with y up. */
@@ -747,10 +861,10 @@ export interface Verdict {
   /** Notes has the cheap causes first. */
   notes: string[];
   /** Filter is present if anything was allowed to differ. */
-  filter?: Options;
+  filter?: CompareOptions;
 }
 
-export interface VerifyParams extends PlayerParams, Options {}
+export interface VerifyParams extends PlayerParams, CompareOptions {}
 
 /** workDone is the value of a $/progress notification. */
 export interface WorkDone {

@@ -1,0 +1,237 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/progress"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/diverge"
+)
+
+// The defaults of [Settings].
+const (
+	DefaultRepeat = 3
+	DefaultBudget = 60.0
+)
+
+// Settings say how hard to look.
+type Settings struct {
+	// Repeat is how many fresh runs are compared. More catch rarer faults.
+	Repeat int `json:"repeat,omitempty"`
+	// Budget is roughly how many seconds to look for. Confirming a finding takes extra.
+	Budget float64 `json:"budget,omitempty"`
+	// Only names the experiments to run, besides the fresh runs that all rest on.
+	Only []string `json:"only,omitempty"`
+	compare.Options
+}
+
+// Validate reports a setting that cannot be used.
+func (s Settings) Validate() error {
+	for _, name := range s.Only {
+		if !slices.Contains(Names(), name) {
+			return fmt.Errorf("there is no experiment %q; there are %s", name, strings.Join(Names(), ", "))
+		}
+	}
+	switch {
+	case s.Repeat < 0 || s.Repeat == 1 || s.Repeat > 10_000:
+		return fmt.Errorf("the repeat count must be from 2 to 10000, not %d", s.Repeat)
+	case !(s.Budget >= 0 && s.Budget < 1e9):
+		return errors.New("the budget must be a positive time")
+	}
+	return s.Options.Validate()
+}
+
+// A doctor is one examination.
+type doctor struct {
+	Settings
+	patient   compare.Side
+	recording *replay.Recording
+	source    *targets.Source
+	filter    diverge.Filter
+
+	// straight is the first fresh run, which goes from step first to horizon.
+	straight       replay.Timeline
+	first, horizon int
+	// againstFile is how that run stands to the recorded checksums.
+	againstFile diverge.Comparison
+
+	// verdicts has an entry for every experiment. Each is written by its own
+	// experiment alone, and read by later stages.
+	verdicts map[string]*verdict
+	finished atomic.Int64
+}
+
+// A verdict is what one experiment came to.
+type verdict struct {
+	result   Result
+	detail   string
+	findings []Finding
+	// unsteady is set if the experiment left the straight run in another way each time.
+	unsteady bool
+}
+
+func passed(format string, args ...any) verdict {
+	return verdict{result: Passed, detail: fmt.Sprintf(format, args...)}
+}
+
+func skipped(format string, args ...any) verdict {
+	return verdict{result: Skipped, detail: fmt.Sprintf(format, args...)}
+}
+
+func failed(findings ...Finding) verdict {
+	return verdict{result: Failed, detail: fmt.Sprintf("differs at step %d", findings[0].Step), findings: findings}
+}
+
+// An experiment may use about the time that it is allowed.
+type experiment struct {
+	name string
+	run  func(d *doctor, ctx context.Context, allowed time.Duration) (verdict, error)
+}
+
+const (
+	freshRuns     = "fresh-runs"
+	pace          = "pace"
+	callsSnapshot = "snapshot-calls"
+	callsChecksum = "checksum-calls"
+	keyframes     = "keyframes"
+	recorded      = "recording"
+)
+
+// stages run in turn, and the experiments of one at once. The second stage
+// needs to know whether its own calls disturb the target.
+var stages = [][]experiment{{
+	{pace, (*doctor).tryPauses},
+	{"second-run", (*doctor).trySecondRun},
+	{"state-calls", (*doctor).tryStateCalls},
+	{"draw-calls", (*doctor).tryDrawCalls},
+	{callsSnapshot, (*doctor).trySnapshotCalls},
+	{callsChecksum, (*doctor).tryChecksumCalls},
+	{"states", (*doctor).tryStates},
+}, {
+	{keyframes, (*doctor).tryKeyframes},
+	{"snapshots", (*doctor).trySnapshots},
+	{"rollbacks", (*doctor).tryRollbacks},
+	{"input-shifts", (*doctor).tryInputShifts},
+}}
+
+// Names lists the experiments, in the order of a report.
+func Names() []string {
+	names := []string{freshRuns}
+	for _, e := range slices.Concat(stages...) {
+		names = append(names, e.name)
+	}
+	return append(names, recorded)
+}
+
+// Examine runs the experiments on a side that has a run. It fails if the
+// target cannot even run the recording.
+func Examine(ctx context.Context, patient compare.Side, settings Settings) (Report, error) {
+	if err := settings.Validate(); err != nil {
+		return Report{}, err
+	}
+	settings.Repeat, settings.Budget = cmp.Or(settings.Repeat, DefaultRepeat), cmp.Or(settings.Budget, DefaultBudget)
+	d := &doctor{Settings: settings, patient: patient, recording: patient.Recording, source: patient.Run.Source(), first: patient.Recording.FirstStep(), verdicts: map[string]*verdict{}}
+	d.filter, _ = diverge.NewFilter(settings.Ignore, settings.Tolerance) // validated above
+	if d.recording.LastStep() == d.first {
+		return Report{}, fmt.Errorf("%s has no steps to run", patient.Name)
+	}
+	for _, name := range Names() {
+		d.verdicts[name] = new(skipped("not asked for"))
+	}
+	share := time.Duration(settings.Budget * float64(time.Second) / float64(1+len(stages)))
+	d.reportProgress(ctx, 0)
+	var err error
+	if *d.verdicts[freshRuns], err = d.tryFreshRuns(ctx, share); err != nil {
+		return Report{}, err
+	}
+	d.reportProgress(ctx, 1)
+	for _, stage := range stages {
+		d.runStage(ctx, stage, share)
+	}
+	d.foldRepeats()
+	*d.verdicts[recorded] = d.judgeRecording(ctx)
+	if ctx.Err() != nil {
+		return Report{}, context.Cause(ctx)
+	}
+	if d.source.Outdated() {
+		return Report{}, fmt.Errorf("%s has changed since it was started, so its runs cannot be compared", d.source.Label)
+	}
+	return d.report(), nil
+}
+
+func (d *doctor) reportProgress(ctx context.Context, more int) {
+	progress.Report(ctx, "finished experiment", int(d.finished.Add(int64(more))), len(Names()))
+}
+
+// workers is how many copies to run at once.
+func (d *doctor) workers() int {
+	return min(runtime.GOMAXPROCS(0), cmp.Or(d.source.Limit(), runtime.GOMAXPROCS(0)))
+}
+
+// allowance divides time among jobs that take turns on the workers.
+func (d *doctor) allowance(total time.Duration, jobs int) time.Duration {
+	return max(total/time.Duration((jobs+d.workers()-1)/d.workers()), 1)
+}
+
+func (d *doctor) runStage(ctx context.Context, stage []experiment, share time.Duration) {
+	unstable := d.found(Nondeterministic)
+	var group errgroup.Group
+	// One more, since the pauses use no core.
+	group.SetLimit(d.workers() + 1)
+	for _, e := range stage {
+		switch {
+		case len(d.Only) > 0 && !slices.Contains(d.Only, e.name):
+		case unstable != nil && e.name == pace:
+			*d.verdicts[pace] = d.hintFromPauses(ctx, unstable, share)
+		case unstable != nil:
+			*d.verdicts[e.name] = skipped(becauseUnstable)
+		default:
+			group.Go(func() error {
+				result, err := e.run(d, ctx, d.allowance(share, len(stage)))
+				if err != nil {
+					result = skipped("it could not be run: %v", err)
+				}
+				*d.verdicts[e.name] = result
+				d.reportProgress(ctx, 1)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // Errors become verdicts.
+}
+
+// found returns the first finding of a cause, or nil.
+func (d *doctor) found(cause Cause) *Finding {
+	for _, name := range Names() {
+		findings := d.verdicts[name].findings
+		if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Cause == cause }); i >= 0 {
+			return &findings[i]
+		}
+	}
+	return nil
+}
+
+func (d *doctor) report() Report {
+	report := Report{Findings: []Finding{}, FirstStep: d.first, Covered: d.horizon, LastStep: d.recording.LastStep()}
+	for _, name := range Names() {
+		v := d.verdicts[name]
+		report.Experiments = append(report.Experiments, Experiment{name, v.result, v.detail})
+		for _, finding := range v.findings {
+			finding.Experiment = name
+			report.Findings = append(report.Findings, finding)
+		}
+	}
+	return report
+}

@@ -1,0 +1,228 @@
+package doctor
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/demo"
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/simtest"
+	"github.com/replayd/replayd/internal/simtest/programs"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format"
+	"github.com/replayd/replayd/sim"
+	"github.com/replayd/replayd/sim/arena"
+)
+
+func examineOn(t *testing.T, recording *replay.Recording, source *targets.Source, settings Settings) (Report, error) {
+	run := runs.New(recording, source, runs.Options{})
+	defer source.Close()
+	defer run.Close()
+	return Examine(t.Context(), compare.Side{Name: "a", Recording: recording, Run: run}, settings)
+}
+
+func examine(t *testing.T, recording *replay.Recording, create func() sim.Target, settings Settings) Report {
+	t.Helper()
+	source, err := targets.InProcess(context.Background(), "game", create, targets.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if settings.Budget == 0 {
+		settings.Budget = 3600 // so that a busy machine covers as much as an idle one
+	}
+	report, err := examineOn(t, recording, source, settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func causes(report Report) []Cause {
+	var found []Cause
+	for _, finding := range report.Findings {
+		found = append(found, finding.Cause)
+	}
+	return slices.Compact(found)
+}
+
+func experimentNamed(report Report, name string) Experiment {
+	return report.Experiments[slices.IndexFunc(report.Experiments, func(e Experiment) bool { return e.Name == name })]
+}
+
+// withoutPauses keeps a test from sleeping.
+var withoutPauses = Settings{Only: slices.DeleteFunc(Names(), func(name string) bool { return name == pace })}
+
+func TestEachOfTheArenasFaultsGetsItsOwnCauseAndNoOther(t *testing.T) {
+	if programs.UnderRace() {
+		t.Skip("too slow under the race detector")
+	}
+	recording, err := demo.Match(t.Context(), arena.New(), 180)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for fault, want := range map[string]struct {
+		cause Cause
+		field string
+	}{
+		"":                       {},
+		"fma@30":                 {BuildDiffers, "bodies[id="},
+		"unstable-sort@30":       {BuildDiffers, "bodies"},
+		"entity-ids@30":          {BuildDiffers, "bodies[id="},
+		"negative-zero":          {BuildDiffers, ""},
+		"glitch@30":              {BuildDiffers, ""},
+		"map-order@30":           {Nondeterministic, "bodies"},
+		"leftover-state@30":      {LeftoverState, "bodies[id="},
+		"incomplete-snapshot":    {IncompleteSnapshot, "random"},
+		"wall-clock@30":          {WallClock, "bodies[id="},
+		"shared-random@30":       {ObserverEffect, "random.draws"},
+		"blind-spot@30":          {ChecksumBlindSpot, "players[id=1].bonus"},
+		"input-shift":            {InputShift, ""},
+		"input-shift@30":         {InputShift, ""},
+		"incomplete-snapshot@99": {IncompleteSnapshot, ""},
+	} {
+		t.Run(fault, func(t *testing.T) {
+			t.Parallel()
+			var faults []arena.Fault
+			if parsed, err := arena.ParseFault(fault); err == nil {
+				faults = append(faults, parsed)
+			}
+			report := examine(t, recording, func() sim.Target { return arena.New(faults...) }, Settings{})
+			if got := causes(report); fault == "" && len(got) > 0 || fault != "" && !slices.Equal(got, []Cause{want.cause}) {
+				t.Fatalf("got %q, want %q\n%+v", got, want.cause, report.Experiments)
+			}
+			if want.field != "" && (len(report.Findings[0].Fields) == 0 || !strings.HasPrefix(report.Findings[0].Fields[0].Path, want.field)) {
+				t.Errorf("the first field is not in %s: %+v", want.field, report.Findings[0])
+			}
+		})
+	}
+}
+
+func TestRapiersUnfaithfulKeyframes(t *testing.T) {
+	for name, want := range map[string][][2]int{"pile-2d": {{50, 86}, {100, 105}}, "phase10": nil} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			file, err := format.ReadFile(simtest.Corpus(t, "fourjs", name+".replay.json"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			dir := simtest.Root(t, "sim", "examples", "rapier")
+			if _, err := os.Stat(filepath.Join(dir, "node_modules")); err != nil {
+				simtest.Missing(t, "the Rapier example's packages; make test installs them")
+			}
+			source, err := targets.Open(t.Context(), targets.Spec{Command: []string{"node", "target.mjs"}, Dir: dir}, targets.Options{Timeout: time.Minute})
+			if err != nil {
+				t.Fatal(err)
+			}
+			report, err := examineOn(t, file.Recording, source, Settings{Only: []string{keyframes}, Budget: 3600})
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got [][2]int
+			for _, finding := range report.Findings {
+				if got = append(got, [2]int{*finding.SnapshotStep, finding.Step}); finding.Cause != IncompleteSnapshot || len(finding.Fields) == 0 {
+					t.Errorf("got %+v", finding)
+				}
+			}
+			if !slices.Equal(got, want) || experimentNamed(report, keyframes).Result == Skipped {
+				t.Errorf("got %v, want %v\n%+v", got, want, report.Experiments)
+			}
+		})
+	}
+}
+
+func TestWhatCannotRunIsSkippedAndListed(t *testing.T) {
+	recording := (&simtest.Build{}).Record(t, simtest.Take{Steps: 60, ChecksumEvery: 10})
+	bare := &simtest.Build{NoSnapshots: true, NoState: true, Glitch: simtest.Between(25, 99)}
+	report := examine(t, recording, bare.New, withoutPauses)
+	for _, name := range []string{"state-calls", "draw-calls", "states", keyframes, "snapshots", "rollbacks"} {
+		if got := experimentNamed(report, name); got.Result != Skipped || !strings.Contains(report.Findings[0].Evidence, name) {
+			t.Errorf("got %+v and %q", got, report.Findings[0].Evidence)
+		}
+	}
+	if finding := report.Findings[0]; finding.Cause != BuildDiffers || !strings.Contains(finding.Evidence, "from step 21 to 30") || !strings.Contains(finding.Meaning, "not recorded") {
+		t.Errorf("got %+v", finding)
+	}
+}
+
+func TestASnapshotCallThatDisturbsIsNotAlsoAnIncompleteSnapshot(t *testing.T) {
+	touchy := &simtest.Build{SnapshotDisturbs: true}
+	report := examine(t, touchy.Record(t, simtest.Take{Steps: 120, ChecksumEvery: 1, KeyframeEvery: 30}), touchy.New, withoutPauses)
+	if len(report.Findings) != 1 || report.Findings[0].Cause != ObserverEffect || report.Findings[0].Step != 50 {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestKeyframesOfAnotherBuildAreNotBlamed(t *testing.T) {
+	recording := (&simtest.Build{Glitch: simtest.Between(45, 999)}).Record(t, simtest.Take{Steps: 120, ChecksumEvery: 1, KeyframeEvery: 30})
+	if got := causes(examine(t, recording, (&simtest.Build{}).New, withoutPauses)); !slices.Equal(got, []Cause{BuildDiffers}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+// Whichever copies the fault picks, no experiment that happened to meet it gets the blame.
+func TestAnIntermittentFaultIsNondeterminism(t *testing.T) {
+	recording := (&simtest.Build{}).Record(t, simtest.Take{Steps: 80, ChecksumEvery: 1, KeyframeEvery: 30})
+	for every := int64(2); every < 12; every++ {
+		var copies atomic.Int64
+		create := func() sim.Target {
+			if copies.Add(1)%every == 0 {
+				return (&simtest.Build{Glitch: simtest.Between(40, 999)}).New()
+			}
+			return (&simtest.Build{}).New()
+		}
+		settings := withoutPauses
+		if report := examine(t, recording, create, settings); len(report.Findings) > 0 && !slices.Equal(causes(report), []Cause{Nondeterministic}) {
+			t.Errorf("one copy in %d gave %+v", every, report)
+		}
+		settings.Repeat = 12
+		if report := examine(t, recording, create, settings); len(report.Findings) != 1 || report.Findings[0].Step != 40 || report.Findings[0].Experiment != freshRuns {
+			t.Errorf("one copy in %d, repeated, gave %+v", every, report)
+		}
+	}
+}
+
+func TestABlindSpotIsTracedToItsFirstStep(t *testing.T) {
+	var copies atomic.Int64
+	create := func() sim.Target {
+		serial := int(copies.Add(1))
+		return (&simtest.Build{Unseen: func(step int) int { return serial * min(step/1234, 1) }}).New()
+	}
+	recording := (&simtest.Build{}).Record(t, simtest.Take{Steps: 9000})
+	if report := examine(t, recording, create, withoutPauses); len(report.Findings) != 1 || report.Findings[0].Step != 1234 {
+		t.Errorf("got %+v", report)
+	}
+	ignoring := withoutPauses
+	ignoring.Ignore = []string{"unseen"}
+	if report := examine(t, recording, create, ignoring); len(report.Findings) != 0 {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestASpentBudgetSaysHowLittleWasCovered(t *testing.T) {
+	sound := &simtest.Build{}
+	settings := withoutPauses
+	settings.Budget = 1e-9
+	report := examine(t, sound.Record(t, simtest.Take{Steps: 50_000, FinalOnly: true}), sound.New, settings)
+	if len(report.Findings) > 0 || report.Covered == report.LastStep || experimentNamed(report, recorded).Result != Skipped {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestACrashIsAnErrorThatNamesItsStep(t *testing.T) {
+	source, err := targets.InProcess(t.Context(), "game", (&simtest.Build{CrashAt: 77}).New, targets.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = examineOn(t, (&simtest.Build{}).Record(t, simtest.Take{Steps: 200}), source, Settings{})
+	if err == nil || !strings.Contains(err.Error(), "from step 76 to 77") {
+		t.Errorf("got %v", err)
+	}
+}

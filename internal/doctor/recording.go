@@ -1,0 +1,129 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/progress"
+	"github.com/replayd/replayd/replay"
+)
+
+var shifts = []int{-1, 1, -2, 2, -3, 3}
+
+// tryInputShifts moves all the inputs, and then only those from the divergence
+// on, as an input delay that changes in mid-match would.
+func (d *doctor) tryInputShifts(ctx context.Context, allowed time.Duration) (verdict, error) {
+	switch {
+	case !d.againstFile.Diverged:
+		return skipped("the target does not leave the recording"), nil
+	case len(d.recording.InputsBetween(d.first, d.againstFile.To+slices.Max(shifts))) == 0:
+		return skipped("there are no inputs before the divergence"), nil
+	}
+	checksums := d.recording.Checksums()
+	for _, partly := range []bool{false, true} {
+		for _, shift := range shifts {
+			from, which := d.first, "every input"
+			if partly {
+				from = max(d.againstFile.LastMatch, d.first)
+				which = fmt.Sprintf("every input from step %d on", from)
+			}
+			shifted, err := d.shiftInputs(from, shift)
+			if err != nil {
+				return verdict{}, err
+			}
+			got, err := d.run(ctx, plan{script: straightTo(d.horizon), recording: shifted, expected: &checksums, allowed: allowed})
+			// A target may well refuse inputs at the wrong step.
+			if err == nil && !got.left && got.reached >= d.againstFile.To {
+				finding := newFinding(InputShift, d.againstFile.To, fmt.Sprintf(
+					"The target leaves the recording at step %d, but gives all its checksums up to step %d once %s is %s.", d.againstFile.To, got.reached, which, describeShift(shift)))
+				return failed(finding), nil
+			}
+		}
+	}
+	return passed("inputs up to %d steps earlier or later do not help", slices.Max(shifts)), context.Cause(ctx)
+}
+
+func describeShift(shift int) string {
+	amount, direction := "1 step", "later"
+	if shift < 0 {
+		shift, direction = -shift, "earlier"
+	}
+	if shift > 1 {
+		amount = fmt.Sprintf("%d steps", shift)
+	}
+	return amount + " " + direction
+}
+
+// shiftInputs returns what is needed to run the recording, with its inputs from a step on moved.
+func (d *doctor) shiftInputs(from, shift int) (*replay.Recording, error) {
+	builder, err := replay.NewBuilder(d.recording.Header())
+	if err != nil {
+		return nil, err
+	}
+	var records []replay.Record
+	if d.recording.HasInitialSnapshot() {
+		records = append(records, replay.Record{Kind: replay.KindSnapshot, Step: d.first, Load: d.recording.InitialSnapshot})
+	}
+	if checksum, has := d.recording.Checksums().At(d.first); has {
+		records = append(records, replay.Record{Kind: replay.KindChecksum, Step: d.first, Checksum: checksum})
+	}
+	for _, input := range d.recording.Inputs() {
+		if input.Step >= from {
+			input.Step = max(input.Step+shift, d.first)
+		}
+		records = append(records, replay.Record{Kind: replay.KindInput, Step: input.Step, Data: input.Payload})
+	}
+	slices.SortStableFunc(records, func(a, b replay.Record) int { return a.Step - b.Step })
+	for _, record := range records {
+		if err := builder.Add(record); err != nil {
+			return nil, err
+		}
+	}
+	return builder.Recording(), nil
+}
+
+// judgeRecording blames the build only when nothing else has been found.
+func (d *doctor) judgeRecording(ctx context.Context) verdict {
+	file := d.againstFile
+	var notRun []string
+	explained := false
+	for _, name := range Names() {
+		explained = explained || len(d.verdicts[name].findings) > 0
+		if d.verdicts[name].result == Skipped && name != recorded {
+			notRun = append(notRun, name)
+		}
+	}
+	switch {
+	case !file.Diverged && file.LastMatch <= d.first:
+		return skipped("the recording has no checksum from step %d to %d", d.first+1, d.horizon)
+	case !file.Diverged:
+		return passed("the recorded checksums match, to step %d", file.LastMatch)
+	case explained || len(d.Only) > 0 && !slices.Contains(d.Only, recorded):
+		return verdict{result: Failed, detail: fmt.Sprintf("the target leaves the recording by step %d", file.To)}
+	}
+	where := fmt.Sprintf("at step %d", file.To)
+	if earliest := max(file.LastMatch+1, d.first); earliest < file.To {
+		where = fmt.Sprintf("somewhere from step %d to %d", earliest, file.To)
+	}
+	finding := newFinding(BuildDiffers, file.To, fmt.Sprintf("The target is sound in every experiment that ran, yet leaves the recording %s.", where))
+	if len(notRun) > 0 {
+		finding.Evidence += fmt.Sprintf(" These were skipped: %s.", strings.Join(notRun, ", "))
+	}
+	onTarget := d.patient
+	onTarget.OnTarget = true
+	if v, err := compare.Bisect(progress.Muted(ctx), []compare.Side{d.patient, onTarget}, d.Options); err == nil {
+		if v.Outcome == compare.Same {
+			return passed("the recorded checksums differ only in what is ignored")
+		}
+		finding.Hints = v.Notes
+		if v.FieldsStep != nil {
+			finding.setFields(*v.FieldsStep, v.Fields)
+			finding.FieldCount = v.FieldCount
+		}
+	}
+	return failed(finding)
+}

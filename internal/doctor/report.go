@@ -1,0 +1,106 @@
+// Package doctor names the cause of a divergence by experiment: it runs the
+// target in many ways that should all give the straight run, and reports those
+// that do not. It prints nothing.
+package doctor
+
+import (
+	"slices"
+
+	"github.com/replayd/replayd/replay/diverge"
+)
+
+// A Cause is a kind of fault.
+type Cause string
+
+// The causes.
+const (
+	Nondeterministic   Cause = "nondeterministic"
+	LeftoverState      Cause = "leftover-state"
+	IncompleteSnapshot Cause = "incomplete-snapshot"
+	WallClock          Cause = "wall-clock"
+	ObserverEffect     Cause = "observer-effect"
+	ChecksumBlindSpot  Cause = "checksum-blind-spot"
+	InputShift         Cause = "input-shift"
+	BuildDiffers       Cause = "build-differs"
+)
+
+var meanings = map[Cause]string{
+	Nondeterministic:   "Something besides the recording decides the run: the order of a hash map, an unseeded generator, a clock, threads, addresses or uninitialised memory.",
+	LeftoverState:      "Something survives reset: a global, a static counter, a pool or a cache. A second match in one session will not replay.",
+	IncompleteSnapshot: "A snapshot leaves out something that later steps depend on, such as a timer, a generator, a contact cache or the order of a list. Rollback and saved games will desync.",
+	WallClock:          "The simulation reads real time. Derive all time from the step number and the fixed step.",
+	ObserverEffect:     "Looking at the simulation changes it: the call sorts in place, fills a cache, or draws from the game's generator. Give local effects a generator of their own.",
+	ChecksumBlindSpot:  "The checksum misses a field that differs, so a divergence shows late or never. Hash and initialise the field, or ignore it if it is only for show.",
+	InputShift:         "The recorder and the target disagree on when an input applies. The inputs of step N apply after its checksum, and before the step that gives N+1.",
+	BuildDiffers:       "The recording was made by other code, or with another compiler, processor or library. Or else the game took an input that was not recorded.",
+}
+
+// A Report is what the experiments showed.
+type Report struct {
+	Findings    []Finding    `json:"findings"`
+	Experiments []Experiment `json:"experiments"`
+	// The experiments kept within FirstStep and Covered, which is LastStep if time allowed.
+	FirstStep int `json:"firstStep"`
+	Covered   int `json:"covered"`
+	LastStep  int `json:"lastStep"`
+}
+
+// A Finding is one fault, and the evidence for it.
+type Finding struct {
+	Cause Cause `json:"cause"`
+	// Step is the first step that was seen to differ.
+	Step int `json:"step"`
+	// SnapshotStep is where the snapshot at fault was taken.
+	SnapshotStep *int `json:"snapshotStep,omitempty"`
+	// Experiment names what was run, and Evidence says what came of it.
+	Experiment string `json:"experiment"`
+	Evidence   string `json:"evidence"`
+	// Meaning is what the cause usually comes down to.
+	Meaning string `json:"meaning"`
+	// Fields have the straight run as side a and the experiment as side b, or
+	// where the recording is one of the sides, that as side a.
+	Fields     []diverge.Field `json:"fields"`
+	FieldCount int             `json:"fieldCount"`
+	FieldsStep *int            `json:"fieldsStep"`
+	Hints      []string        `json:"hints"`
+	// Reproduce is a command line that shows the finding again.
+	Reproduce string `json:"reproduce"`
+}
+
+// maxFields is plenty: a finding is taken at the first step that differs.
+const maxFields = 100
+
+func newFinding(cause Cause, step int, evidence string) Finding {
+	return Finding{Cause: cause, Step: step, Evidence: evidence, Meaning: meanings[cause], Fields: []diverge.Field{}, Hints: []string{}}
+}
+
+func (f *Finding) setFields(step int, fields []diverge.Field) {
+	if len(fields) == 0 {
+		return
+	}
+	f.Fields, f.FieldCount, f.FieldsStep = fields[:min(len(fields), maxFields)], len(fields), &step
+	// Further down the list, a hint is more likely of a symptom.
+	for _, field := range fields[:min(len(fields), 3)] {
+		if hint := field.Hint.Meaning(); hint != "" && !slices.Contains(f.Hints, hint) {
+			f.Hints = append(f.Hints, hint)
+		}
+	}
+}
+
+// An Experiment is one way of running the target, and how it went.
+type Experiment struct {
+	Name   string `json:"name"`
+	Result Result `json:"result"`
+	// Detail says how much was tried, or why nothing was.
+	Detail string `json:"detail"`
+}
+
+// A Result is how an experiment went.
+type Result string
+
+// The results.
+const (
+	Passed  Result = "passed"
+	Failed  Result = "failed"
+	Skipped Result = "skipped"
+)

@@ -1,0 +1,128 @@
+package doctor
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/diverge"
+	"github.com/replayd/replayd/sim"
+)
+
+const (
+	noState      = "the target does not report its state"
+	stateSamples = 60
+	// stateMemory bounds the states kept from one run.
+	stateMemory = 128 << 20
+)
+
+// A sample is a state, and the checksum that came just before it.
+type sample struct {
+	step     int
+	checksum sim.Checksum
+	state    json.RawMessage
+}
+
+// tryStates looks for states that differ under equal checksums: between two
+// fresh runs, and between a run and the recording.
+func (d *doctor) tryStates(ctx context.Context, allowed time.Duration) (verdict, error) {
+	if !d.source.Capabilities.State {
+		return skipped(noState), nil
+	}
+	var finding *Finding
+	compared, last := 0, d.first
+	// Once a difference is found, the gap before it is sampled in turn.
+	for from, to := d.first, d.horizon; from <= to; {
+		pair, err := d.samplePair(ctx, spread(from, to, stateSamples), allowed/3)
+		if err != nil {
+			return verdict{}, err
+		}
+		to = -1
+		for i, a := range pair[0][:min(len(pair[0]), len(pair[1]))] {
+			if b := pair[1][i]; a.checksum == b.checksum {
+				if fields := d.diff(a.state, b.state); len(fields) > 0 {
+					finding, to = blindSpot("Two fresh runs", a.step, fields), a.step-1
+					break
+				}
+				compared, last = compared+1, a.step
+			}
+			from = a.step + 1
+		}
+	}
+	if finding == nil {
+		var err error
+		if finding, err = d.compareRecordedStates(ctx, allowed/3); err != nil {
+			return verdict{}, err
+		}
+	}
+	switch {
+	case finding != nil:
+		return failed(*finding), nil
+	case last == d.first:
+		return skipped("no two states past the first could be compared"), nil
+	}
+	return passed("%d states of two runs, to step %d", compared, last), nil
+}
+
+func blindSpot(sides string, step int, fields []diverge.Field) *Finding {
+	finding := newFinding(ChecksumBlindSpot, step, fmt.Sprintf("%s have the same checksum at step %d, but not the same state.", sides, step))
+	finding.setFields(step, fields)
+	return &finding
+}
+
+func (d *doctor) samplePair(ctx context.Context, steps []int, allowed time.Duration) (pair [2][]sample, err error) {
+	for i := 0; i < len(pair) && err == nil; i++ {
+		pair[i], err = d.sample(ctx, steps, allowed)
+	}
+	return pair, err
+}
+
+// sample is not held against the straight run, which asking for states may leave.
+func (d *doctor) sample(ctx context.Context, steps []int, allowed time.Duration) (samples []sample, err error) {
+	size := 0
+	_, err = d.run(ctx, plan{expected: &replay.Timeline{}, allowed: max(allowed, 1), script: func(p *probe) error {
+		return p.visit(steps, d.first, func(step int) error {
+			_, checksum := p.trial.At()
+			state, err := p.trial.State(p.ctx)
+			samples = append(samples, sample{step, checksum, state})
+			if size += len(state); err == nil && size > stateMemory {
+				return errStop
+			}
+			return err
+		})
+	}})
+	return samples, err
+}
+
+func (d *doctor) compareRecordedStates(ctx context.Context, allowed time.Duration) (*Finding, error) {
+	held := slices.DeleteFunc(slices.Clone(d.recording.StateSteps()), func(step int) bool {
+		_, hasChecksum := d.recording.Checksums().At(step)
+		return !hasChecksum || step > d.againstFile.LastMatch
+	})
+	var steps []int
+	for _, i := range spread(0, len(held)-1, observations) {
+		steps = append(steps, held[i])
+	}
+	if len(steps) == 0 {
+		return nil, nil
+	}
+	samples, err := d.sample(ctx, steps, allowed)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range samples {
+		state, err := d.recording.State(s.step)
+		if err != nil {
+			return nil, err
+		}
+		if want, _ := d.recording.Checksums().At(s.step); want == s.checksum {
+			if fields := d.diff(state, s.state); len(fields) > 0 {
+				return blindSpot("The recording and a fresh run", s.step, fields), nil
+			}
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,17 @@
+package rpc
+
+import (
+	"context"
+
+	"github.com/replayd/replayd/internal/doctor"
+	"github.com/replayd/replayd/internal/host"
+)
+
+type doctorParams struct {
+	playerParams
+	doctor.Settings
+}
+
+func examine(ctx context.Context, player *host.Player, params doctorParams) (doctor.Report, error) {
+	return player.Doctor(ctx, params.Settings)
+}
