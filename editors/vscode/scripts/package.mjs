@@ -1,0 +1,49 @@
+// Builds the daemon and the extension into replayd-PLATFORM.vsix.
+// GOOS and GOARCH choose the platform, unless --host is given.
+
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { chmod, rm } from "node:fs/promises";
+import { promisify } from "node:util";
+import { createVSIX } from "@vscode/vsce";
+import yauzl from "yauzl";
+import manifest from "../package.json" with { type: "json" };
+
+const env = { ...process.env, CGO_ENABLED: "0", ...(process.argv.includes("--host") && { GOOS: "", GOARCH: "" }) };
+const [goos = "", goarch = ""] = execFileSync("go", ["env", "GOOS", "GOARCH"], { env, encoding: "utf8" }).split(/\s+/);
+const system = { linux: "linux", darwin: "darwin", windows: "win32" }[goos];
+const processor = { amd64: "x64", arm64: "arm64", arm: "armhf" }[goarch];
+if (!system || !processor) throw new Error(`VS Code does not run on ${goos}/${goarch}`);
+
+const binary = goos === "windows" ? "bin/replayd.exe" : "bin/replayd";
+await rm("bin", { recursive: true, force: true });
+execFileSync("go", ["build", "-trimpath", `-ldflags=-s -w -X main.version=${manifest.version}`, "-o", binary, "../../cmd/replayd"], { env, stdio: "inherit" });
+await chmod(binary, 0o755);
+await import("./build.mjs");
+
+const target = `${system}-${processor}`;
+const packagePath = `replayd-${target}.vsix`;
+await createVSIX({ packagePath, target, dependencies: false, skipLicense: true });
+
+// VS Code installs each file with the mode in the archive, and packaging on Windows loses it.
+const mode = await modeInZip(packagePath, `extension/${binary}`);
+if (mode === undefined || (goos !== "windows" && (mode & 0o111) !== 0o111)) {
+  await rm(packagePath);
+  throw new Error(`${binary} is ${mode === undefined ? "missing" : "not executable"} in ${packagePath}`);
+}
+
+/**
+ * @param {string} path
+ * @param {string} name
+ * @returns {Promise<number | undefined>}
+ */
+async function modeInZip(path, name) {
+  const open = /** @type {(path: string) => Promise<yauzl.ZipFile>} */ (promisify(yauzl.open));
+  const zip = await open(path);
+  let mode;
+  zip.on("entry", (/** @type {yauzl.Entry} */ entry) => {
+    if (entry.fileName === name) mode = entry.externalFileAttributes >>> 16;
+  });
+  await once(zip, "close");
+  return mode;
+}

@@ -1,0 +1,31 @@
+import * as vscode from "vscode";
+import type { EditorProblem } from "../shared/failure";
+import type { HostAction } from "../shared/messages";
+import { compareWithBuild, compareWithFile } from "./commands/compare";
+import { allowConfig, openConfig, setUpTarget, showAt } from "./commands/target";
+import { reportingErrors } from "./notify";
+import type { Services } from "./services";
+import type { Session } from "./session";
+
+type Action = (services: Services, session: Session, problem?: EditorProblem) => unknown;
+
+const actions: Record<HostAction, Action> = {
+  runAgain: (_, session) => session.runAgain(),
+  cancelCheck: (_, session) => session.cancelCheck(),
+  stopComparing: (_, session) => session.compare({}),
+  ignoreVersion: (_, session) => session.ignoreVersion(),
+  compareWithFile: (services, { uri }) => compareWithFile(services, vscode.Uri.parse(uri)),
+  compareWithBuild: (services, { uri }) => compareWithBuild(services, vscode.Uri.parse(uri)),
+  setUpTarget: (services, { uri }) => setUpTarget(services, vscode.Uri.parse(uri)),
+  allowConfig,
+  openConfig,
+  openAsText: (_, { uri }, problem) => showAt(problem?.path ? vscode.Uri.file(problem.path) : vscode.Uri.parse(uri), problem),
+  manageTrust: () => vscode.commands.executeCommand("workbench.trust.manage"),
+  restartDaemon: ({ daemon }) => daemon.restart(),
+  showDaemonLog: ({ log }) => log.show(true),
+  openSettings: () => vscode.commands.executeCommand("workbench.action.openSettings", "replayd."),
+};
+
+export function performAction(services: Services, session: Session, action: HostAction, problem?: EditorProblem): Promise<void> {
+  return reportingErrors(() => actions[action](services, session, problem));
+}

@@ -1,0 +1,38 @@
+import type * as vscode from "vscode";
+import type { Comparison } from "../players";
+import type { Services } from "../services";
+import { askForCommand, chooseRecording, requireTrust } from "./prompts";
+
+const lastBuildKey = "last other build";
+
+/** Opens a recording at its first divergence, from the given sides or else from those it has. */
+export async function bisect({ editors }: Services, uri: vscode.Uri, comparison?: Comparison): Promise<void> {
+  const panel = await editors.open(uri);
+  const { session } = panel;
+  if (comparison ?? session.state.check.cancelled) await session.compare(comparison ?? session.memory.comparison);
+  const { check } = await session.settled();
+  if (check.verdict?.outcome === "diverged") panel.perform("goToDivergence");
+}
+
+export async function compareSelected(services: Services, [first, ...others]: vscode.Uri[]): Promise<void> {
+  if (first) await bisect(services, first, { others: others.map((uri) => uri.toString()) });
+}
+
+export async function compareWithFile(services: Services, uri: vscode.Uri): Promise<void> {
+  const other = await chooseRecording("Compare with", uri);
+  if (other) await compareSelected(services, [uri, other]);
+}
+
+export async function compareWithBuild(services: Services, uri: vscode.Uri): Promise<void> {
+  if (!requireTrust()) return;
+  const { workspaceState } = services.context;
+  const answer = await askForCommand({
+    title: "Compare with Another Build",
+    prompt: "The command that starts the other build. It runs in the workspace's first folder, without a shell.",
+    placeHolder: "node ../release/target.mjs",
+    value: workspaceState.get<string>(lastBuildKey),
+  });
+  if (!answer) return;
+  await workspaceState.update(lastBuildKey, answer.line);
+  await bisect(services, uri, { against: { command: answer.command } });
+}

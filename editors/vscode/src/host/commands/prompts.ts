@@ -1,0 +1,51 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { Services } from "../services";
+import { splitCommand } from "./config";
+
+const recordingGlob = "**/*.{replay,replay.jsonl,replay.json}";
+const recordingName = /\.replay(\.jsonl?)?$/i;
+const mostListed = 2000;
+
+export function activeRecording({ editors }: Services): vscode.Uri | undefined {
+  if (editors.active) return vscode.Uri.parse(editors.active.session.uri);
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  return uri && recordingName.test(uri.path) ? uri : undefined;
+}
+
+export async function chooseRecording(title: string, except?: vscode.Uri): Promise<vscode.Uri | undefined> {
+  const found = await vscode.workspace.findFiles(recordingGlob, "**/node_modules/**", mostListed);
+  const active = vscode.window.activeTextEditor?.document.uri;
+  // Formats are told by content, so the file at hand may be a recording under any name.
+  const uris = [...found.sort((a, b) => a.path.localeCompare(b.path)), ...(active?.scheme === "file" && !recordingName.test(active.path) ? [active] : [])];
+  const items = uris
+    .filter((uri) => uri.toString() !== except?.toString())
+    .map((uri) => ({ label: path.basename(uri.fsPath), description: path.dirname(vscode.workspace.asRelativePath(uri)).replace(/^\.$/, ""), uri }));
+  const browse = { label: "$(folder-opened) Browse…", alwaysShow: true, uri: undefined };
+  const picked = items.length > 0 ? await vscode.window.showQuickPick([...items, browse], { title, matchOnDescription: true }) : browse;
+  return picked && (picked.uri ?? (await vscode.window.showOpenDialog({ title }))?.[0]);
+}
+
+export async function askForCommand(options: vscode.InputBoxOptions): Promise<{ line: string; command: string[] } | undefined> {
+  const line = await vscode.window.showInputBox({
+    ...options,
+    ignoreFocusOut: true,
+    validateInput(text) {
+      try {
+        return splitCommand(text).length > 0 ? undefined : "Give a program and its arguments.";
+      } catch {
+        return "A quote is not closed.";
+      }
+    },
+  });
+  return line === undefined ? undefined : { line, command: splitCommand(line) };
+}
+
+/** Commands hidden in Restricted Mode can still be called, so each that runs a program asks this. */
+export function requireTrust(): boolean {
+  if (vscode.workspace.isTrusted) return true;
+  void vscode.window
+    .showWarningMessage("replayd runs no commands in Restricted Mode.", "Manage Workspace Trust")
+    .then((choice) => choice && vscode.commands.executeCommand("workbench.trust.manage"));
+  return false;
+}

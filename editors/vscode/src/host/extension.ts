@@ -1,0 +1,43 @@
+import * as vscode from "vscode";
+import { offerEditorInText } from "./codeLens";
+import { registerCommands } from "./commands";
+import { Daemon } from "./daemon";
+import { Editors } from "./editors";
+import { describeLaunch } from "./launch";
+import { Problems } from "./problems";
+import type { Services } from "./services";
+import { showVerdictInStatusBar } from "./statusBar";
+
+let stopDaemon: (() => Promise<void>) | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("replayd", { log: true });
+  const daemon = new Daemon(() => describeLaunch(context), (line) => log.info(line));
+  const services: Services = {
+    context,
+    log,
+    daemon,
+    editors: new Editors(() => services),
+    problems: new Problems(),
+    trusted: () => vscode.workspace.isTrusted,
+    poll: () => vscode.workspace.getConfiguration("replayd").get("poll", false),
+  };
+  stopDaemon = () => daemon.stop();
+  // The daemon learns of trust, folders and settings only as it starts.
+  const restart = () => void daemon.restart();
+  context.subscriptions.push(
+    log,
+    services.problems,
+    ...services.editors.register(),
+    ...registerCommands(services),
+    showVerdictInStatusBar(services.editors),
+    offerEditorInText(),
+    vscode.workspace.onDidGrantWorkspaceTrust(restart),
+    vscode.workspace.onDidChangeWorkspaceFolders(restart),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("replayd") && restart()),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await stopDaemon?.();
+}

@@ -1,0 +1,81 @@
+import * as vscode from "vscode";
+import { Responder, type CallMessage, type CallOptions } from "../shared/bridge";
+import { Failure } from "../shared/failure";
+import { comparisonMethods, playerMethods, type Calls, type EditorCalls, type ToWebview, type ViewAction } from "../shared/messages";
+import { performAction } from "./actions";
+import { exportPlot } from "./commands/exportPlot";
+import { editorPage } from "./html";
+import type { Services } from "./services";
+import type { Session } from "./session";
+
+type Handlers = {
+  [M in keyof EditorCalls]: (params: EditorCalls[M]["params"], options: CallOptions) => EditorCalls[M]["result"] | PromiseLike<EditorCalls[M]["result"]>;
+};
+
+/** Joins one webview to its session. A hidden webview loses its page, and says that it is ready again when shown. */
+export class Panel {
+  private ready = false;
+  private waitingActions: ViewAction[] = [];
+  private readonly responder = new Responder(
+    (reply) => this.post(reply),
+    (method, params, options) => this.handle(method, params, options),
+  );
+  private readonly handlers: Handlers = {
+    "editor/ready": () => {
+      this.ready = true;
+      this.post({ kind: "state", state: this.session.state });
+      for (const action of this.waitingActions.splice(0)) this.perform(action);
+    },
+    "editor/act": ({ action, problem }) => performAction(this.services, this.session, action, problem),
+    "editor/checksums": ({ step }, options) => this.session.checksums(step, options),
+    "editor/exportPlot": (figure) => exportPlot(this.session, figure),
+    "editor/copy": ({ text }) => vscode.env.clipboard.writeText(text),
+  };
+
+  constructor(
+    readonly view: vscode.WebviewPanel,
+    readonly session: Session,
+    private readonly services: Services,
+  ) {
+    const assets = vscode.Uri.joinPath(services.context.extensionUri, "dist", "webview");
+    view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
+    const listeners = [
+      view.webview.onDidReceiveMessage((message: CallMessage) => void this.responder.receive(message)),
+      view.onDidChangeViewState(() => view.visible || this.hidden()),
+      session.changed.on(() => this.post({ kind: "state", state: session.state })),
+      session.moved.on((status) => this.post({ kind: "status", status })),
+      session.logged.on(() => this.post({ kind: "logged" })),
+    ];
+    view.onDidDispose(() => {
+      this.ready = false;
+      this.responder.cancelAll();
+      for (const listener of listeners) listener.dispose();
+    });
+    view.webview.html = editorPage(view.webview, assets);
+  }
+
+  perform(action: ViewAction): void {
+    if (this.ready) this.post({ kind: "action", action });
+    else this.waitingActions.push(action);
+  }
+
+  private hidden(): void {
+    this.ready = false;
+    this.responder.cancelAll();
+    if (this.session.state.status?.playing) this.session.request("replay/pause", {}).catch(() => undefined);
+  }
+
+  private handle(method: string, params: unknown, options: CallOptions): unknown {
+    const forwarded = [...playerMethods, ...comparisonMethods].find((name) => name === method);
+    if (forwarded) return this.session.request(forwarded, params as Calls[typeof forwarded]["params"], options);
+    if (!Object.hasOwn(this.handlers, method)) throw Failure.of("request", `there is no method ${method}`);
+    return this.handlers[method as keyof Handlers](params as never, options);
+  }
+
+  private post(message: ToWebview): void {
+    if (!this.ready) return;
+    const { log } = this.services;
+    if (log.logLevel === vscode.LogLevel.Trace) log.trace(`To the webview: ${message.kind}, ${JSON.stringify(message).length} bytes`);
+    void this.view.webview.postMessage(message);
+  }
+}

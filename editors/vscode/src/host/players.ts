@@ -1,0 +1,121 @@
+import type { CallOptions } from "../shared/bridge";
+import type { LabelledChecksum } from "../shared/messages";
+import type { BisectParams, Status } from "../shared/protocol";
+import type { Connection } from "./connection";
+
+/** What a recording is set against. With neither member, that is its own target. */
+export interface Comparison {
+  /** The URIs of other files. */
+  others?: string[];
+  /** A second build. `builtIn` marks the daemon's own, which needs no trust. */
+  against?: { command: string[]; builtIn?: boolean };
+}
+
+export interface OpenOptions {
+  watch: boolean;
+  poll: boolean;
+  ignoreVersion: boolean;
+}
+
+export type Transport = Pick<Status, "step" | "speed" | "loop" | "follow">;
+
+export function fileName(uri: string): string {
+  return decodeURIComponent(uri.slice(uri.lastIndexOf("/") + 1));
+}
+
+/** The players that one editor holds on one connection: its own, and those that it is compared with. */
+export class Players {
+  /** The revision last heard of, by player. */
+  private readonly revisions = new Map<string, number>();
+  private readonly others = new Map<string, Promise<string>>();
+
+  private constructor(
+    readonly connection: Connection,
+    readonly own: string,
+    private readonly options: OpenOptions,
+  ) {}
+
+  static async open(connection: Connection, uri: string, options: OpenOptions, call: CallOptions): Promise<[Players, Status]> {
+    const status = await connection.request("replay/open", { uri, ...options, targetOptional: true }, call);
+    const players = new Players(connection, status.player, options);
+    players.revisions.set(status.player, status.revision);
+    return [players, status];
+  }
+
+  /** Puts a new player where an earlier one stood. If its target cannot get there, it stays at the start. */
+  async restore(status: Status, transport: Transport | undefined, signal: AbortSignal): Promise<Status> {
+    const { connection, own: player } = this;
+    if (transport) {
+      const { speed, loop, follow } = transport;
+      const step = Math.min(Math.max(transport.step, status.firstStep), status.lastStep);
+      await Promise.allSettled([
+        connection.request("replay/speed", { player, speed }),
+        connection.request("replay/loop", { player, loop }),
+        connection.request("replay/seek", { player, step, approximate: true }, { signal }),
+        connection.request("replay/follow", { player, follow }, { signal }),
+      ]);
+    }
+    return connection.request("replay/status", { player });
+  }
+
+  has(player: string): boolean {
+    return this.revisions.has(player);
+  }
+
+  /** Takes note of a reload, and says whether it brought a new revision. */
+  revise({ player, revision }: Status): boolean {
+    const before = this.revisions.get(player);
+    this.revisions.set(player, revision);
+    return before !== revision;
+  }
+
+  /** Names a comparison's sides for the daemon, opening the files that are not open yet. */
+  async sides({ others = [], against }: Comparison): Promise<Pick<BisectParams, "player" | "other" | "others" | "against">> {
+    const players = await Promise.all(others.map((uri) => this.other(uri)));
+    return { player: this.own, other: undefined, others: players, against: against && { command: against.command } };
+  }
+
+  async checksums(comparison: Comparison, step: number, call: CallOptions): Promise<LabelledChecksum[]> {
+    const { others = [], against } = await this.sides(comparison);
+    const read = (player: string, build?: BisectParams["against"]) => this.connection.request("replay/timeline", { player, from: step, to: step, against: build }, call);
+    const row = (label: string, column?: (string | null)[]) => ({ label, checksum: column?.[0] ?? null });
+    const own = await read(this.own);
+    const rows = [row("Recorded", own.recorded), row("Target", own.checksums)];
+    for (const [index, player] of others.entries()) {
+      // The other file may be shorter.
+      const page = await read(player).catch(() => undefined);
+      rows.push(row(fileName(comparison.others?.[index] ?? ""), page?.recorded));
+    }
+    if (against && others.length === 0) rows.push(row("Other build", (await read(this.own, against)).checksums));
+    return rows;
+  }
+
+  closeOthers(): void {
+    for (const opened of this.others.values()) opened.then((player) => this.closePlayer(player), () => undefined);
+    this.others.clear();
+  }
+
+  close(): void {
+    this.closeOthers();
+    this.closePlayer(this.own);
+  }
+
+  private other(uri: string): Promise<string> {
+    let opened = this.others.get(uri);
+    if (!opened) {
+      opened = this.connection.request("replay/open", { uri, ...this.options, targetOptional: true }).then((status) => {
+        this.revise(status);
+        return status.player;
+      });
+      this.others.set(uri, opened);
+      opened.catch(() => this.others.delete(uri));
+    }
+    return opened;
+  }
+
+  private closePlayer(player: string): void {
+    this.revisions.delete(player);
+    // It fails only if the daemon has gone, and the player with it.
+    this.connection.request("replay/close", { player }).catch(() => undefined);
+  }
+}

@@ -1,0 +1,57 @@
+import * as vscode from "vscode";
+import type { SessionState } from "../shared/messages";
+import { explain, verdictDetail, verdictHeadline } from "../shared/wording";
+
+type Finding = [file: vscode.Uri, diagnostic: vscode.Diagnostic];
+
+/** Keeps the Problems view in step with the recordings that are open or were verified. */
+export class Problems {
+  private readonly collection = vscode.languages.createDiagnosticCollection("replayd");
+  /** By recording. A finding may be in another file, such as a replayd.json. */
+  private readonly findings = new Map<string, Finding[]>();
+
+  report(recording: vscode.Uri, state: SessionState): void {
+    this.findings.set(recording.toString(), [...faults(recording, state), ...divergence(recording, state)]);
+    this.publish();
+  }
+
+  clear(recording: vscode.Uri): void {
+    this.findings.delete(recording.toString());
+    this.publish();
+  }
+
+  dispose(): void {
+    this.collection.dispose();
+  }
+
+  private publish(): void {
+    // Many recordings share one broken replayd.json.
+    const distinct = new Map([...this.findings.values()].flat().map((found) => [`${found[0].toString()} ${found[1].message}`, found]));
+    this.collection.clear();
+    this.collection.set([...distinct.values()].map(([file, diagnostic]) => [file, [diagnostic]]));
+  }
+}
+
+function faults(recording: vscode.Uri, { failure, status, check, trusted }: SessionState): Finding[] {
+  return [failure, status?.fileProblem, status?.noTarget, status?.stale, check.problem].flatMap((problem): Finding[] => {
+    if (!problem || problem.kind === "noTarget" || problem.kind === "untrusted" || problem.kind === "daemon") return [];
+    const position = new vscode.Position((problem.line ?? 1) - 1, (problem.column ?? 1) - 1);
+    return [[problem.path ? vscode.Uri.file(problem.path) : recording, diagnostic(explain(problem, trusted), position)]];
+  });
+}
+
+function divergence(recording: vscode.Uri, { check: { verdict }, status }: SessionState): Finding[] {
+  if (verdict?.outcome !== "diverged") return [];
+  const sides = verdict.pair.map((index) => verdict.sides[index]?.label).join(" against ");
+  const headline = verdictHeadline(verdict) + ((status?.stale ?? status?.fileProblem) ? " (stale)" : "");
+  const found = diagnostic([headline, verdictDetail(verdict), sides].filter(Boolean).join(". "), new vscode.Position(0, 0));
+  const query = JSON.stringify([recording]);
+  found.code = { value: "show", target: vscode.Uri.from({ scheme: "command", path: "replayd.bisect", query }) };
+  return [[recording, found]];
+}
+
+function diagnostic(message: string, position: vscode.Position): vscode.Diagnostic {
+  const result = new vscode.Diagnostic(new vscode.Range(position, position), message, vscode.DiagnosticSeverity.Error);
+  result.source = "replayd";
+  return result;
+}

@@ -1,0 +1,222 @@
+import type { CallOptions } from "../shared/bridge";
+import { Emitter } from "../shared/emitter";
+import { ErrorCode, Failure } from "../shared/failure";
+import { comparisonMethods, type Calls, type ForwardedMethod, type LabelledChecksum, type SessionState } from "../shared/messages";
+import type { Requests, Status } from "../shared/protocol";
+import { Checker } from "./checker";
+import type { Notification } from "./connection";
+import type { Daemon } from "./daemon";
+import { fileName, Players, type Comparison, type Transport } from "./players";
+
+/** What a session needs to come back as it was. */
+export interface Memory {
+  comparison: Comparison;
+  ignoreVersion?: boolean;
+  transport?: Transport;
+}
+
+export interface Environment {
+  daemon: Daemon;
+  trusted(): boolean;
+  poll(): boolean;
+}
+
+/** One open recording. It outlives its webview and the daemon's process, and knows nothing of VS Code. */
+export class Session {
+  readonly changed = new Emitter();
+  /** Only the status has changed. This fires for every step while playing. */
+  readonly moved = new Emitter<Status>();
+  readonly logged = new Emitter();
+  private view: Pick<SessionState, "status" | "info" | "failure"> = {};
+  private epoch = 0;
+  private players?: Players;
+  private opening = new AbortController();
+  private opened: Promise<void> = Promise.resolve();
+  private listener?: { dispose(): void };
+  private readonly onReset: { dispose(): void };
+  private readonly checker = new Checker(
+    async (options) => {
+      const players = this.requirePlayers();
+      return players.connection.request("replay/bisect", await players.sides(this.comparison), options);
+    },
+    () => this.changed.fire(),
+  );
+
+  constructor(
+    readonly uri: string,
+    private readonly environment: Environment,
+    public memory: Memory = { comparison: {} },
+  ) {
+    this.onReset = environment.daemon.reset.on(() => void this.reopen());
+    void this.reopen();
+  }
+
+  get state(): SessionState {
+    const { others = [], against } = this.comparison;
+    const comparedWith = others.map(fileName).join(", ") || against?.command.join(" ");
+    return { ...this.view, name: fileName(this.uri), trusted: this.environment.trusted(), epoch: this.epoch, comparedWith, check: this.checker.state };
+  }
+
+  /** Resolves once the file is open, or has failed to. */
+  async ready(): Promise<void> {
+    for (let awaited; awaited !== this.opened; ) await (awaited = this.opened);
+  }
+
+  /** Resolves once there is a verdict, or a reason why there is none. */
+  async settled(): Promise<SessionState> {
+    await this.ready();
+    while (this.checker.state.running) {
+      await new Promise<void>((resolve) => {
+        const listener = this.changed.on(() => resolve(listener.dispose()));
+      });
+    }
+    return this.state;
+  }
+
+  async request<M extends ForwardedMethod>(method: M, params: Calls[M]["params"], options?: CallOptions): Promise<Requests[M]["result"]> {
+    await this.ready();
+    const players = this.requirePlayers();
+    const compares = comparisonMethods.some((name) => name === method);
+    const sides = compares ? await players.sides(this.comparison) : { player: players.own };
+    const result = await players.connection.request(method, { ...params, ...sides }, options);
+    if ("playing" in result && players === this.players) this.move(result);
+    return result;
+  }
+
+  async checksums(step: number, options: CallOptions): Promise<LabelledChecksum[]> {
+    return this.requirePlayers().checksums(this.comparison, step, options);
+  }
+
+  async compare(comparison: Comparison): Promise<void> {
+    await this.ready();
+    this.memory = { ...this.memory, comparison };
+    this.players?.closeOthers();
+    this.epoch++;
+    this.checker.forget();
+    if (this.checkable) void this.checker.ask();
+  }
+
+  cancelCheck(): void {
+    this.checker.cancel();
+  }
+
+  /** Reads the file, builds the target and checks again, for changes that the daemon cannot see. */
+  async runAgain(): Promise<void> {
+    const { players } = this;
+    if (!players) return this.reopen();
+    this.checker.forget({ running: true, verdict: this.checker.state.verdict });
+    try {
+      this.move(await players.connection.request("replay/restart", { player: players.own }));
+    } finally {
+      // A new revision has already set off a check.
+      const { running, cancellable } = this.checker.state;
+      if (players === this.players && running && !cancellable) this.checkAfresh();
+    }
+  }
+
+  ignoreVersion(): Promise<void> {
+    this.memory = { ...this.memory, ignoreVersion: true };
+    return this.reopen();
+  }
+
+  dispose(): void {
+    this.onReset.dispose();
+    this.release();
+    this.checker.forget();
+  }
+
+  private get comparison(): Comparison {
+    const { others, against } = this.memory.comparison;
+    return { others, against: this.environment.trusted() || against?.builtIn ? against : undefined };
+  }
+
+  private get checkable(): boolean {
+    return this.players !== undefined && (this.view.status?.target !== undefined || (this.comparison.others ?? []).length > 0);
+  }
+
+  private requirePlayers(): Players {
+    if (!this.players) throw Failure.of("request", "the recording is not open", ErrorCode.superseded);
+    return this.players;
+  }
+
+  private release(): void {
+    this.opening.abort();
+    this.listener?.dispose();
+    this.players?.close();
+    this.players = undefined;
+  }
+
+  private reopen(): Promise<void> {
+    this.release();
+    this.opening = new AbortController();
+    this.checker.forget({ running: true });
+    return (this.opened = this.open(this.opening.signal));
+  }
+
+  private async open(signal: AbortSignal): Promise<void> {
+    try {
+      const connection = await this.environment.daemon.connect();
+      const options = { watch: true, poll: this.environment.poll(), ignoreVersion: this.memory.ignoreVersion ?? false };
+      const [players, status] = await Players.open(connection, this.uri, options, { signal });
+      if (signal.aborted) return players.close();
+      this.players = players;
+      this.listener = connection.notified.on((notification) => players.has(notification.params.player) && this.hear(players, notification));
+      const info = await connection.request("replay/info", { player: players.own }, { signal });
+      const restored = await players.restore(status, this.memory.transport, signal);
+      signal.throwIfAborted();
+      this.view = { status: restored, info };
+      this.epoch++;
+      this.checkAfresh();
+    } catch (error) {
+      const failure = Failure.from(error);
+      // A daemon that has died opens every session again.
+      if (signal.aborted || failure.code === ErrorCode.superseded) return;
+      this.release();
+      this.view = { failure: failure.problem };
+      this.checker.forget();
+    }
+  }
+
+  private checkAfresh(): void {
+    if (this.checkable) void this.checker.ask();
+    else this.checker.forget();
+  }
+
+  private hear(players: Players, { method, params }: Notification): void {
+    const own = params.player === players.own;
+    if (method === "replay/didReload") return this.reloaded(players, params, own);
+    if (!own) return;
+    if (method === "replay/didMove") this.move(params);
+    if (method === "replay/didLog") this.logged.fire();
+    if (method === "replay/didCheck") {
+      // A second build that changed brings a check with no reload before it.
+      if (!this.checker.state.running) this.epoch++;
+      this.checker.checked(params, params.revision < (this.view.status?.revision ?? 0));
+    }
+  }
+
+  private reloaded(players: Players, status: Status, own: boolean): void {
+    if (own) this.move(status);
+    if (players.revise(status)) {
+      this.epoch++;
+      if (this.checkable) this.checker.reloaded();
+      else this.checker.forget();
+      if (own) void this.refreshInfo(players);
+    }
+    this.changed.fire();
+  }
+
+  private async refreshInfo(players: Players): Promise<void> {
+    const info = await players.connection.request("replay/info", { player: players.own }).catch(() => undefined);
+    if (!info || players !== this.players) return;
+    this.view = { ...this.view, info };
+    this.changed.fire();
+  }
+
+  private move(status: Status): void {
+    const { step, speed, loop, follow } = status;
+    this.view = { ...this.view, status };
+    this.memory = { ...this.memory, transport: { step, speed, loop, follow } };
+    this.moved.fire(status);
+  }
+}

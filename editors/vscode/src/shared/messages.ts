@@ -1,0 +1,84 @@
+// What the extension host and the webview say to each other.
+
+import type { ReplyMessage } from "./bridge";
+import type { EditorProblem } from "./failure";
+import type { Change, FigureRequest, HostInfo, Requests, Status, Theme, Verdict } from "./protocol";
+
+/** All that the editor knows of one recording. None of it grows with the recording's length. */
+export interface SessionState {
+  name: string;
+  trusted: boolean;
+  /** Rises whenever earlier answers may no longer hold. */
+  epoch: number;
+  /** Absent until the file has been opened. */
+  status?: Status;
+  info?: HostInfo;
+  /** Why the file could not be opened. */
+  failure?: EditorProblem;
+  /** What the user chose to compare with; absent for the file against its own target. */
+  comparedWith?: string;
+  check: CheckState;
+}
+
+export interface CheckState {
+  /** While this is true, the verdict is of an earlier revision. */
+  running: boolean;
+  cancellable?: boolean;
+  progress?: string;
+  cancelled?: boolean;
+  verdict?: Verdict;
+  problem?: EditorProblem;
+  /** What the last reload did to the divergence. */
+  change?: Change;
+  previousStep?: number;
+}
+
+/** Requests about the editor's own player, which the host passes on. */
+export const playerMethods = [
+  "replay/step", "replay/seek", "replay/frame", "replay/play", "replay/pause", "replay/speed", "replay/loop", "replay/follow",
+  "replay/checksum", "replay/tree", "replay/draw", "replay/inputs", "replay/log",
+] as const;
+
+/** Requests to which the host also adds the sides of the comparison. */
+export const comparisonMethods = ["replay/diff", "replay/plot"] as const;
+
+export type ForwardedMethod = (typeof playerMethods)[number] | (typeof comparisonMethods)[number];
+
+/** A request's params without those that name players and commands, which only the host may do. */
+export type OwnParams<M extends keyof Requests> = Omit<Requests[M]["params"], "player" | "other" | "others" | "against">;
+
+export interface LabelledChecksum {
+  label: string;
+  checksum: string | null;
+}
+
+export interface EditorCalls {
+  "editor/ready": { params: null; result: void };
+  "editor/act": { params: { action: HostAction; problem?: EditorProblem }; result: void };
+  "editor/checksums": { params: { step: number }; result: LabelledChecksum[] };
+  "editor/exportPlot": { params: FigureRequest & { theme: Theme }; result: void };
+  "editor/copy": { params: { text: string }; result: void };
+}
+
+export type Calls = EditorCalls & { [M in ForwardedMethod]: { params: OwnParams<M>; result: Requests[M]["result"] } };
+
+/** What a button in the webview can ask the host to do. */
+export type HostAction =
+  | "runAgain" | "cancelCheck" | "compareWithFile" | "compareWithBuild" | "stopComparing"
+  | "setUpTarget" | "manageTrust" | "allowConfig" | "openConfig" | "ignoreVersion" | "openAsText"
+  | "restartDaemon" | "showDaemonLog" | "openSettings";
+
+/** What a key, a button or a command can ask the webview to do. Each is also the command `replayd.NAME`. */
+export const viewActions = [
+  "playPause", "stepForward", "stepBack", "frameForward", "frameBack", "goToStart", "goToEnd", "goToStep", "goToDivergence",
+  "faster", "slower", "toggleLoop", "toggleFollow", "exportPlot",
+] as const;
+
+export type ViewAction = (typeof viewActions)[number];
+
+export type ToWebview =
+  | ReplyMessage
+  | { kind: "state"; state: SessionState }
+  | { kind: "status"; status: Status }
+  | { kind: "logged" }
+  | { kind: "action"; action: ViewAction };

@@ -1,0 +1,40 @@
+import type { EditorProblem } from "./failure";
+import type { HostAction } from "./messages";
+
+export interface Remedy {
+  label: string;
+  /** The target's log is the webview's own to show. */
+  action: HostAction | "showTargetLog";
+}
+
+const runAgain: Remedy = { label: "Run Again", action: "runAgain" };
+const openConfig: Remedy = { label: "Open replayd.json", action: "openConfig" };
+
+/** The buttons to offer for a problem, the likeliest first. */
+export function remediesFor({ kind }: EditorProblem, trusted: boolean): Remedy[] {
+  const trust: Remedy = { label: "Manage Workspace Trust", action: "manageTrust" };
+  switch (kind) {
+    case "noTarget":
+      return [trusted ? { label: "Set Up a Target", action: "setUpTarget" } : trust, { label: "Compare with a File", action: "compareWithFile" }];
+    case "untrusted":
+      return [trusted ? { label: "Allow…", action: "allowConfig" } : trust, openConfig];
+    case "config":
+      return [openConfig];
+    case "version":
+      return [{ label: "Run It Anyway", action: "ignoreVersion" }, openConfig];
+    case "build":
+      return [runAgain, openConfig];
+    case "target":
+    case "nondeterministic":
+      return [runAgain, { label: "Show Log", action: "showTargetLog" }, openConfig];
+    case "file":
+    case "request":
+      return [{ label: "Open as Text", action: "openAsText" }, { label: "Try Again", action: "runAgain" }];
+    case "daemon":
+      return [
+        { label: "Restart Daemon", action: "restartDaemon" },
+        { label: "Show Daemon Log", action: "showDaemonLog" },
+        { label: "Open Settings", action: "openSettings" },
+      ];
+  }
+}

@@ -1,0 +1,85 @@
+// The daemon's verdicts and problems in words, the same in the editor, the status bar and Problems.
+
+import type { EditorProblem } from "./failure";
+import type { CheckState, SessionState } from "./messages";
+import type { Verdict } from "./protocol";
+
+export type Tone = "good" | "bad" | "warning" | "neutral";
+
+export interface Summary {
+  tone: Tone;
+  /** A codicon's name. */
+  icon: string;
+  headline: string;
+  detail: string;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function sentence(text: string): string {
+  // A message may begin with a file's name, whose case matters.
+  return /^[a-z]+ /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
+}
+
+export function verdictHeadline({ outcome, step, lastMatch, compared }: Verdict): string {
+  if (outcome === "same") return `Same at ${plural(compared.count, "step")}`;
+  if (outcome === "unknown" || step === null) return "Could not be checked";
+  if (lastMatch === null) return step === 0 ? "Diverged at step 0" : `Diverged by step ${step}`;
+  return lastMatch + 1 === step ? `Diverged at step ${step}` : `Diverged between steps ${lastMatch + 1} and ${step}`;
+}
+
+export function verdictDetail({ outcome, fields, fieldCount, fieldsStep, step, parts, compared }: Verdict): string {
+  if (outcome === "same") return `Compared from step ${compared.from} to ${compared.to}`;
+  if (outcome === "unknown") return "";
+  const first = fields[0];
+  if (!first) return parts.length > 0 ? `In ${parts.join(", ")}` : "";
+  const more = fieldCount > 1 ? ` and ${plural(fieldCount - 1, "more field")}` : "";
+  return `${first.path || "The state"}${more}${fieldsStep === step ? "" : `, as seen at step ${fieldsStep}`}`;
+}
+
+export function describeChange({ change, previousStep }: CheckState): string {
+  if (change === "gone") return `The divergence at step ${previousStep} is gone`;
+  if (change === "moved") return `Moved from step ${previousStep}`;
+  return change === "appeared" ? "New since the last change" : "";
+}
+
+export function summarise({ status, failure, check }: SessionState): Summary {
+  if (failure) return { tone: "bad", icon: "error", headline: "Cannot open", detail: "" };
+  if (!status) return busy("Opening…", check.progress);
+  const { verdict } = check;
+  if (!verdict) {
+    if (check.running) return busy("Checking…", check.progress);
+    if (check.problem) return { tone: "warning", icon: "warning", headline: "Could not be checked", detail: "" };
+    return { tone: "neutral", icon: "circle-large-outline", headline: check.cancelled ? "Check cancelled" : "Not checked", detail: "" };
+  }
+  const headline = verdictHeadline(verdict);
+  const detail = verdictDetail(verdict);
+  // An answer about files that have since changed must not look like a pass or a failure.
+  if (check.running) return busy(headline, check.progress ?? "Checking again…");
+  if (status.stale ?? status.fileProblem) return { tone: "warning", icon: "history", headline: `${headline} (stale)`, detail };
+  if (verdict.outcome === "same") return { tone: "good", icon: "pass-filled", headline, detail };
+  if (verdict.outcome === "diverged") return { tone: "bad", icon: "error", headline, detail };
+  return { tone: "warning", icon: "question", headline, detail };
+}
+
+function busy(headline: string, detail = ""): Summary {
+  return { tone: "neutral", icon: "loading", headline, detail: sentence(detail) };
+}
+
+/** A problem's message, without the advice that is meant for a terminal. */
+export function explain({ kind, message, path }: EditorProblem, trusted: boolean): string {
+  switch (kind) {
+    case "noTarget":
+      return "A target is your simulation, run by replayd. With one, the run is verified and drawn, and its state can be read at every step.";
+    case "untrusted":
+      return trusted
+        ? `${path} names a target, but it is outside this workspace. Its commands run only once you allow them.`
+        : "Recordings can still be inspected and compared as recorded. Trust the workspace to run the target in its replayd.json, which adds verifying, the scene and the state at every step.";
+    case "version":
+      return sentence(message.replace(/; pass --ignore-version.*$/, "."));
+    default:
+      return sentence(message);
+  }
+}

@@ -1,0 +1,49 @@
+import { describeChange, plural, summarise } from "../shared/wording";
+import { fillIfChanged, h, icon, iconButton, setText, textButton, type Child } from "./dom";
+import { act, session } from "./host";
+
+/** The verdict, and the ways to change the question. */
+export function header(showDivergence: () => void): HTMLElement {
+  const mark = h("span.mark");
+  const headline = h("h1.headline", { "aria-live": "polite" });
+  const detail = h("span.detail.ellipsis");
+  const change = h("span.badge.change");
+  const actions = h("div.actions");
+  const notes = h("div.notes");
+  const bar = h("div.verdict", {}, mark, headline, change, detail, actions);
+
+  function buttons(): Child[] {
+    const { check, comparedWith, trusted, status } = session.state;
+    if (!status) return [];
+    return [
+      check.cancellable && textButton("Cancel", () => act("cancelCheck"), "link"),
+      check.verdict?.outcome === "diverged" && iconButton("target", "Go to Divergence", showDivergence, "D"),
+      iconButton("refresh", "Run Again", () => act("runAgain")),
+      iconButton("diff", "Compare with a File", () => act("compareWithFile")),
+      trusted && iconButton("git-compare", "Compare with Another Build", () => act("compareWithBuild")),
+      comparedWith !== undefined && iconButton("close", `Stop Comparing with ${comparedWith}`, () => act("stopComparing")),
+    ];
+  }
+
+  session.changed.on(() => {
+    const { check, comparedWith, trusted, status } = session.state;
+    const summary = summarise(session.state);
+    bar.dataset.tone = summary.tone;
+    fillIfChanged(mark, summary.icon, () => [icon(summary.icon)]);
+    setText(headline, summary.headline);
+    setText(detail, summary.detail);
+    detail.title = summary.detail;
+    setText(change, check.running ? "" : describeChange(check));
+    fillIfChanged(actions, [check.cancellable, check.verdict?.outcome, comparedWith, trusted, !status], buttons);
+    fillIfChanged(notes, check.verdict?.notes, () => noteList(check.verdict?.notes ?? []));
+  });
+  return h("header", {}, bar, notes);
+}
+
+/** The first note is the cheapest cause, so it is always in view. */
+function noteList([first, ...rest]: string[]): Child[] {
+  if (first === undefined) return [];
+  if (rest.length === 0) return [h("p", {}, first)];
+  const summary = h("summary", {}, `${first} `, h("span.more", {}, plural(rest.length, "more note")));
+  return [h("details", {}, summary, ...rest.map((note) => h("p", {}, note)))];
+}

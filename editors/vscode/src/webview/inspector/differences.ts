@@ -1,0 +1,72 @@
+import type { Field, SideReport } from "../../shared/protocol";
+import { plural, sentence } from "../../shared/wording";
+import { fillIfChanged, h, icon, textButton, type Child } from "../dom";
+import { session } from "../host";
+import { sides } from "../moment";
+import { describeDifference, isNumberText, splitAtDifference } from "../text";
+import { seek } from "../transport/playback";
+import { paneRefresher, type Pane } from "./pane";
+import { Rows } from "./rows";
+
+/** The likeliest origins come first, and nobody reads further than this. */
+const mostRows = 200;
+const mostCharacters = 300;
+
+const plottable = ({ a, b }: Field) => isNumberText(a) || isNumberText(b);
+
+/** The fields in which the sides differ at the playhead, with both values. */
+export function differencesPane(plot: (path: string) => void): Pane {
+  const legend = h("div.sides");
+  const note = h("p.note", { role: "status" });
+  const rows = new Rows<Field>("listbox", "Differing fields", {
+    key: ({ kind, path }) => `${kind} ${path}`,
+    content,
+    attributes: (field) => ({ title: plottable(field) ? "Click to plot" : undefined }),
+    activate: (field) => plottable(field) && plot(field.path),
+    text: ({ path, a, b }) => `${path}\n  A: ${a ?? "absent"}\n  B: ${b ?? "absent"}`,
+  });
+  const element = h("div.pane.differences", {}, legend, note, rows.element);
+
+  function render(): void {
+    const { moment, error } = sides;
+    const { verdict } = session.state.check;
+    const reports = moment?.sides ?? [];
+    fillIfChanged(legend, reports.map(({ label, stateFrom }) => [label, stateFrom]), () => reports.map(sideKey));
+    const say = (text: string, step?: number | null) =>
+      fillIfChanged(note, [text, step], () => [`${text} `, typeof step === "number" && textButton(`Go to step ${step}`, () => seek(step), "link")]);
+    let fields = moment?.fields ?? [];
+    if (!moment) say(error ? sentence(error) : "Comparing…");
+    else if (moment.comparable && moment.fieldCount === 0) say(`No field differs at step ${moment.step}.`, verdict?.fieldsStep === moment.step ? null : verdict?.fieldsStep);
+    else if (moment.comparable) say(`${count(moment.fieldCount)} at step ${moment.step}${moment.fieldCount > mostRows ? `; these are the first ${mostRows}` : ""}.`);
+    else if (moment.step === verdict?.step && verdict.fieldsStep !== null) {
+      fields = verdict.fields;
+      say(`Both states cannot be had at step ${moment.step}. ${count(verdict.fieldCount)} at step ${verdict.fieldsStep}.`, verdict.fieldsStep);
+    } else say(`Both states cannot be had at step ${moment.step}, so their fields cannot be compared.`, moment.nextComparable);
+    rows.show(fields.slice(0, mostRows));
+  }
+
+  const refresher = paneRefresher(() => Promise.resolve(render()), () => undefined);
+  sides.changed.on(() => element.hidden || refresher.request());
+  return { element, refresh: () => refresher.request() };
+}
+
+function count(fields: number): string {
+  return `${plural(fields, "field")} ${fields === 1 ? "differs" : "differ"}`;
+}
+
+function sideKey({ label, stateFrom }: SideReport, index: number): HTMLElement {
+  const origin = stateFrom && { recorded: "recorded state", simulated: "simulated", restored: "from its keyframe" }[stateFrom];
+  return h("div.key", { title: label }, h(`span.side.${index ? "b" : "a"}`, {}, index ? "B" : "A"), h("span.ellipsis", {}, label), origin && h("span.origin", {}, origin));
+}
+
+function content(field: Field): Child[] {
+  const title = h("div.title", {}, h("span.name", {}, field.path || "state"), plottable(field) && h("span.hover-action", {}, icon("graph-line")), h("span.distance", {}, describeDifference(field)));
+  return [title, value("a", field.a, field.b), value("b", field.b, field.a)];
+}
+
+function value(side: "a" | "b", own: string | null, other: string | null): HTMLElement {
+  const [same, rest] = splitAtDifference(own ?? "", other ?? "");
+  const half = mostCharacters / 2;
+  const text = own === null ? [h("em", {}, "absent")] : [same.length > half ? `…${same.slice(-half)}` : same, h("mark", {}, rest.length > half ? `${rest.slice(0, half)}…` : rest)];
+  return h(`div.reading.${side}`, {}, h("span.letter", {}, side.toUpperCase()), h("span", {}, ...text));
+}

@@ -1,0 +1,53 @@
+import { h, setAttributes } from "../dom";
+import { remembered, session } from "../host";
+import { Tabs } from "../tabs";
+import { detailsPane } from "./details";
+import { differencesPane } from "./differences";
+import { inputsPane } from "./inputs";
+import { logPane } from "./log";
+import type { Pane } from "./pane";
+import { StatePane } from "./state";
+
+const titles = { differences: "Diff", state: "State", inputs: "Inputs", log: "Log", details: "Info" };
+type PaneId = keyof typeof titles;
+
+/** The tabs beside the scene. */
+export class Inspector {
+  readonly element: HTMLElement;
+  readonly state: StatePane;
+  private readonly panes: Record<PaneId, Pane>;
+  private readonly chosen = remembered<PaneId | undefined>("pane", undefined);
+  private readonly tabs = new Tabs("Inspector", titles, (id) => this.show(id));
+  private shown?: PaneId;
+
+  constructor(plot: (path: string) => void) {
+    this.state = new StatePane(plot);
+    this.panes = { differences: differencesPane(plot), state: this.state, inputs: inputsPane(), log: logPane(), details: detailsPane() };
+    const elements = Object.values(this.panes).map(({ element }) => element);
+    this.element = h("section.inspector", { "aria-label": "Inspector" }, h("div.bar", {}, this.tabs.element), ...elements);
+    session.changed.on(() => this.arrange());
+    session.outdated.on(() => this.shown && this.panes[this.shown].refresh());
+  }
+
+  show(id: PaneId): void {
+    this.chosen.value = id;
+    this.arrange();
+  }
+
+  private arrange(): void {
+    const { status, info, check } = session.state;
+    if (!status) return;
+    const diverged = check.verdict?.outcome === "diverged";
+    const hasStates = status.target?.capabilities.state === true || Boolean(info?.states);
+    const chosen = this.chosen.value === "differences" && !diverged ? undefined : this.chosen.value;
+    const shown = chosen ?? (hasStates ? "state" : "details");
+    this.tabs.button("differences").hidden = !diverged;
+    if (shown === this.shown) return;
+    this.shown = shown;
+    this.tabs.mark(shown);
+    for (const [id, { element }] of Object.entries(this.panes)) {
+      setAttributes(element, { role: "tabpanel", "aria-label": titles[id as PaneId], hidden: id === shown ? undefined : "" });
+    }
+    this.panes[shown].refresh();
+  }
+}

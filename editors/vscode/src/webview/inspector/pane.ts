@@ -1,0 +1,13 @@
+import { sentence } from "../../shared/wording";
+import { Refresher } from "../refresher";
+import { readingRestMs } from "../transport/playback";
+
+/** One tab of the inspector. It fetches only while it is on show. */
+export interface Pane {
+  element: HTMLElement;
+  refresh(): void;
+}
+
+export function paneRefresher(fetch: (signal: AbortSignal) => Promise<void>, failed: (message: string) => void): Refresher {
+  return new Refresher(fetch, ({ message }) => failed(sentence(message)), readingRestMs);
+}

@@ -1,0 +1,85 @@
+import type { ViewAction } from "../shared/messages";
+import { h, onKeys } from "./dom";
+import { header } from "./header";
+import { connect, session } from "./host";
+import { Inspector } from "./inspector/inspector";
+import { followSides } from "./moment";
+import { Plot } from "./plot/plot";
+import { problemBanners } from "./problem";
+import { sash } from "./sash";
+import { Scene } from "./scene/scene";
+import * as playback from "./transport/playback";
+import { transport } from "./transport/transport";
+
+const plot = new Plot();
+const inspector = new Inspector((path) => plot.showField(path));
+const scene = new Scene((entity) => {
+  inspector.state.search(entity);
+  inspector.show("state");
+});
+const controls = transport();
+
+const actions: Record<ViewAction, () => void> = {
+  playPause: playback.playPause,
+  stepForward: () => playback.stepBy(1),
+  stepBack: () => playback.stepBy(-1),
+  frameForward: () => playback.frameBy(1),
+  frameBack: () => playback.frameBy(-1),
+  goToStart: () => playback.seek(0),
+  goToEnd: () => playback.seek(Infinity),
+  goToStep: controls.editStep,
+  goToDivergence() {
+    playback.goToDivergence();
+    if (session.state.check.verdict?.outcome === "diverged") inspector.show("differences");
+  },
+  faster: () => playback.changeSpeed(1),
+  slower: () => playback.changeSpeed(-1),
+  toggleLoop: playback.toggleLoop,
+  toggleFollow: playback.toggleFollow,
+  exportPlot: () => plot.export(),
+};
+
+const keys: Record<string, () => void> = {
+  " ": actions.playPause,
+  arrowright: actions.stepForward,
+  arrowleft: actions.stepBack,
+  "shift+arrowright": actions.frameForward,
+  "shift+arrowleft": actions.frameBack,
+  home: actions.goToStart,
+  end: actions.goToEnd,
+  g: actions.goToStep,
+  d: actions.goToDivergence,
+  ">": actions.faster,
+  "<": actions.slower,
+  l: actions.toggleLoop,
+  t: actions.toggleFollow,
+  escape: () => playback.mover.cancel(),
+  "/": () => {
+    inspector.show("state");
+    inspector.state.focusSearch();
+  },
+};
+
+onKeys(document.documentElement, (key, { target, shiftKey }) => {
+  const element = target as Element;
+  // A button that was clicked keeps the focus, but Space is only its own if the keyboard went there.
+  const pressesButton = key === " " && element.matches("button, summary") && !clicked.has(element);
+  if (element.matches("input, select") || pressesButton) return undefined;
+  return keys[`${shiftKey ? "shift+" : ""}${key.toLowerCase()}`] ?? keys[key.toLowerCase()];
+});
+const clicked = new Set<Element | null>();
+document.addEventListener("pointerup", () => clicked.add(document.activeElement));
+document.addEventListener("focusout", () => clicked.clear());
+
+const main = h("main", { hidden: "" });
+main.append(scene.element, sash(main), controls.element, plot.element, inspector.element);
+document.body.append(header(actions.goToDivergence), problemBanners(() => inspector.show("log")), main);
+session.changed.on(() => {
+  main.hidden = !session.status;
+  main.classList.toggle("no-scene", !session.status?.target?.capabilities.draw);
+  document.body.classList.toggle("failed", session.state.failure !== undefined);
+});
+session.asked.on((action) => actions[action]());
+followSides();
+playback.checkRestoredSteps();
+connect();

@@ -1,0 +1,38 @@
+// Both sides at the playhead, fetched once for the scene and the list of differences.
+
+import { Emitter } from "../shared/emitter";
+import type { Moment } from "../shared/protocol";
+import { call, session } from "./host";
+import { Refresher } from "./refresher";
+
+export const sides = {
+  moment: undefined as Moment | undefined,
+  error: undefined as string | undefined,
+  changed: new Emitter(),
+};
+
+function set(moment: Moment | undefined, error?: string): void {
+  Object.assign(sides, { moment, error });
+  sides.changed.fire();
+}
+
+export function followSides(): void {
+  const diverged = () => session.state.check.verdict?.outcome === "diverged";
+  const refresher = new Refresher(
+    async (signal) => {
+      const { status } = session;
+      if (!status || !diverged()) return;
+      const moment = await call("replay/diff", { step: status.step, draw: status.target?.capabilities.draw }, { signal });
+      if (!signal.aborted) set(moment);
+    },
+    ({ message }) => set(undefined, message),
+  );
+  let wasDiverged = false;
+  session.changed.on(() => {
+    if (wasDiverged === diverged()) return;
+    wasDiverged = diverged();
+    set(undefined);
+    refresher.restart();
+  });
+  session.outdated.on(() => refresher.request());
+}

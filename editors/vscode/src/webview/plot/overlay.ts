@@ -1,0 +1,106 @@
+import type { LabelledChecksum } from "../../shared/messages";
+import type { Layout } from "../../shared/protocol";
+import { clamp, fill, h, onDrag } from "../dom";
+import { call, session } from "../host";
+import { Refresher } from "../refresher";
+import { mover, seek } from "../transport/playback";
+import { stepAtX, xOfStep, type Span } from "./axis";
+
+const clickSlack = 4;
+
+/** What lies over the daemon's picture: the playhead, the pointer's step with its checksums, and a drag. */
+export class PlotOverlay {
+  private readonly playhead = h("div.playhead");
+  private readonly cursor = h("div.cursor", { hidden: "" });
+  private readonly selection = h("div.selection", { hidden: "" });
+  private readonly tooltip = h("div.tooltip", { role: "tooltip", hidden: "" });
+  readonly element = h("div.overlay", {}, this.selection, this.cursor, this.playhead, this.tooltip);
+  private layout?: Layout;
+  private hovered?: { step: number; clientX: number; clientY: number };
+  private readonly checksums = new Refresher(
+    async (signal) => {
+      const step = this.hovered?.step;
+      if (step === undefined) return;
+      const rows = await call("editor/checksums", { step }, { signal });
+      if (this.hovered?.step === step) this.describe(rows);
+    },
+    () => this.describe([]),
+  );
+
+  constructor(zoom: (span: Span) => void) {
+    const { element } = this;
+    onDrag(element, (start) => {
+      let dragged = false;
+      return {
+        move: (event) => {
+          if (!(dragged ||= Math.abs(event.clientX - start.clientX) > clickSlack)) return;
+          const [left, right] = [Math.min(this.x(start), this.x(event)), Math.max(this.x(start), this.x(event))];
+          this.selection.hidden = false;
+          Object.assign(this.selection.style, { left: `${left}px`, width: `${right - left}px` });
+        },
+        end: (event) => {
+          this.selection.hidden = true;
+          const [first, second] = [this.stepAt(start), this.stepAt(event)];
+          if (!dragged) seek(first);
+          else if (first !== second && event.type === "pointerup") zoom({ from: Math.min(first, second), to: Math.max(first, second) });
+        },
+      };
+    });
+    element.addEventListener("pointermove", (event) => this.hover(event));
+    element.addEventListener("pointerleave", () => this.unhover());
+    session.moved.on(() => this.placePlayhead());
+    mover.changed.on(() => this.placePlayhead());
+  }
+
+  setLayout(layout: Layout): void {
+    this.layout = layout;
+    const { left, right, top, bottom } = layout;
+    Object.assign(this.element.style, { left: `${left}px`, width: `${right - left}px`, top: `${top}px`, height: `${bottom - top}px` });
+    this.placePlayhead();
+    this.unhover();
+  }
+
+  private placePlayhead(): void {
+    const { layout } = this;
+    const step = mover.destination ?? session.status?.step;
+    if (!layout || step === undefined) return;
+    this.playhead.hidden = step < layout.from || step > layout.to;
+    this.playhead.style.left = `${xOfStep(layout, step) - layout.left}px`;
+  }
+
+  private x({ clientX }: PointerEvent): number {
+    const { left, width } = this.element.getBoundingClientRect();
+    return clamp(clientX - left, 0, width);
+  }
+
+  private stepAt(event: PointerEvent): number {
+    return this.layout ? stepAtX(this.layout, this.layout.left + this.x(event)) : 0;
+  }
+
+  private hover(event: PointerEvent): void {
+    const step = this.stepAt(event);
+    if (!this.layout || step === this.hovered?.step) return;
+    this.hovered = { step, clientX: event.clientX, clientY: event.clientY };
+    this.cursor.hidden = this.tooltip.hidden = false;
+    this.cursor.style.left = `${xOfStep(this.layout, step) - this.layout.left}px`;
+    this.describe([]);
+    this.checksums.restart();
+  }
+
+  private unhover(): void {
+    this.hovered = undefined;
+    this.cursor.hidden = this.tooltip.hidden = true;
+    this.checksums.cancel();
+  }
+
+  private describe(rows: LabelledChecksum[]): void {
+    if (!this.hovered) return;
+    const { step, clientX, clientY } = this.hovered;
+    const cells = rows.flatMap(({ label, checksum }) => (checksum ? [h("dt", {}, label), h("dd", {}, checksum)] : []));
+    fill(this.tooltip, h("strong", {}, `Step ${step}`), cells.length > 0 && h("dl", {}, ...cells));
+    const gap = 12;
+    const { width, height } = this.tooltip.getBoundingClientRect();
+    const left = clientX + gap + width < innerWidth ? clientX + gap : Math.max(clientX - gap - width, 0);
+    Object.assign(this.tooltip.style, { left: `${left}px`, top: `${Math.min(clientY + gap, innerHeight - height - gap)}px` });
+  }
+}

@@ -1,0 +1,123 @@
+import type { FigureRequest, Panel, PlotResult, Theme } from "../../shared/protocol";
+import { sentence } from "../../shared/wording";
+import { clamp, fill, h, icon, iconButton, isDark, onKeys, onThemeChange, setAttributes, setText, textButton } from "../dom";
+import { call, remembered, session } from "../host";
+import { Refresher } from "../refresher";
+import { Tabs } from "../tabs";
+import { zoomSpan, type Span } from "./axis";
+import { PlotOverlay } from "./overlay";
+
+const [minWidth, maxWidth] = [280, 8192];
+/** A file that grows without pause should not keep the daemon plotting. */
+const restMs = 250;
+
+/** The daemon's plots, one panel at a time. */
+export class Plot {
+  readonly element: HTMLElement;
+  private readonly panel = remembered<Panel>("panel", "timeline");
+  private readonly field = remembered<string | undefined>("field", undefined);
+  private readonly zoom = remembered<Span | undefined>("zoom", undefined);
+  private readonly picture = h("div.picture", { role: "img" });
+  private readonly overlay = new PlotOverlay((span) => this.zoomTo(span));
+  private readonly figure = h("div.figure", { tabindex: 0, role: "tabpanel", "aria-label": "Plot" }, this.picture, this.overlay.element);
+  private readonly notice = h("span.notice", { role: "status" });
+  private readonly tabs = new Tabs<Panel>("Plots", { timeline: "Checksums", divergence: "Spread", field: "" }, (panel) => {
+    this.panel.value = panel;
+    this.update();
+  });
+  private readonly whole = iconButton("screen-full", "Show All Steps", () => this.zoomTo(undefined), "0");
+  private readonly refresher = new Refresher((signal) => this.fetch(signal), ({ message }) => this.fail(message), () => restMs);
+  private wanted = { figure: "", epoch: -1 };
+
+  constructor() {
+    const tools = h("div.tools", {}, this.whole, iconButton("export", "Export Plot as SVG or PNG", () => this.export()));
+    this.element = h("section.plot", { "aria-label": "Plots" }, h("div.bar", {}, this.tabs.element, this.notice, tools), this.figure);
+    this.figure.addEventListener("dblclick", () => this.zoomTo(undefined));
+    const keys: Record<string, () => void> = { "+": () => this.zoomBy(1 / 4), "=": () => this.zoomBy(1 / 4), "-": () => this.zoomBy(4), "0": () => this.zoomTo(undefined) };
+    onKeys(this.figure, (key) => keys[key]);
+    session.changed.on(() => this.update());
+    onThemeChange(() => this.update());
+    new ResizeObserver(() => this.update()).observe(this.figure);
+  }
+
+  showField(path: string): void {
+    this.field.value = path;
+    this.panel.value = "field";
+    this.update();
+    this.element.scrollIntoView({ block: "nearest" });
+  }
+
+  export(): void {
+    void call("editor/exportPlot", this.request());
+  }
+
+  private zoomTo(span: Span | undefined): void {
+    this.zoom.value = span;
+    this.update();
+  }
+
+  private zoomBy(factor: number): void {
+    const { status } = session;
+    if (!status) return;
+    const whole = { from: status.firstStep, to: status.lastStep };
+    this.zoomTo(zoomSpan(this.zoom.value ?? whole, whole, status.step, factor));
+  }
+
+  private available(panel: Panel): boolean {
+    if (panel === "divergence") return session.state.check.verdict?.outcome === "diverged";
+    return panel === "timeline" || this.field.value !== undefined;
+  }
+
+  private request(): FigureRequest & { theme: Theme; panels: [Panel] } {
+    const panel = this.available(this.panel.value) ? this.panel.value : "timeline";
+    const { firstStep = 0, lastStep = 0 } = session.status ?? {};
+    const zoom = this.zoom.value;
+    // A reload may have left the zoom outside the recording.
+    const span = zoom && zoom.from < lastStep && zoom.to > firstStep ? zoom : undefined;
+    return { panels: [panel], field: panel === "field" ? this.field.value : undefined, ...span, theme: isDark() ? "dark" : "light" };
+  }
+
+  private update(): void {
+    const request = this.request();
+    for (const panel of ["divergence", "field"] as const) this.tabs.button(panel).hidden = !this.available(panel);
+    setText(this.tabs.button("field"), this.field.value ?? "");
+    this.tabs.mark(request.panels[0]);
+    this.whole.hidden = request.from === undefined;
+    if (!session.status || this.figure.clientWidth === 0) return;
+    const { epoch, comparedWith, check } = session.state;
+    const wanted = { figure: JSON.stringify([request, this.figure.clientWidth, comparedWith]), epoch };
+    if (wanted.figure !== this.wanted.figure) this.refresher.restart();
+    else if (wanted.epoch !== this.wanted.epoch) this.refresher.request();
+    if (check.cancelled && !this.picture.hasChildNodes()) this.refresher.cancel();
+    this.wanted = wanted;
+  }
+
+  private async fetch(signal: AbortSignal): Promise<void> {
+    const onProgress = (message: string) => fill(this.notice, h("span.ellipsis", {}, sentence(message)), cancel);
+    const cancel = textButton("Cancel", () => this.refresher.cancel(), "link");
+    const request = this.request();
+    this.figure.ariaBusy = "true";
+    try {
+      this.show(await call("replay/plot", { ...request, width: clamp(this.figure.clientWidth, minWidth, maxWidth) }, { signal, onProgress }), request);
+    } finally {
+      fill(this.notice);
+      // A picture that was not replaced stays dimmed.
+      if (!signal.aborted) this.figure.ariaBusy = "false";
+    }
+  }
+
+  private show({ data, layout }: PlotResult, { panels, field }: FigureRequest): void {
+    // The daemon escapes what users wrote, and the page's policy would run no script in it anyway.
+    fill(this.picture, document.adoptNode(new DOMParser().parseFromString(data, "image/svg+xml").documentElement));
+    const subject = field ?? (panels?.[0] === "divergence" ? "the spread" : "checksums");
+    setAttributes(this.picture, { role: "img", "aria-label": `Plot of ${subject}, steps ${layout.from} to ${layout.to}` });
+    this.overlay.element.hidden = false;
+    this.overlay.setLayout(layout);
+  }
+
+  private fail(message: string): void {
+    setAttributes(this.picture, { role: undefined, "aria-label": undefined });
+    fill(this.picture, h("p.empty", {}, icon("warning"), ` ${sentence(message)}`));
+    this.overlay.element.hidden = true;
+  }
+}

@@ -1,0 +1,60 @@
+import type { EditorProblem } from "../shared/failure";
+import { remediesFor, type Remedy } from "../shared/remedies";
+import { explain } from "../shared/wording";
+import { fillIfChanged, h, icon, textButton } from "./dom";
+import { act, session } from "./host";
+
+interface Notice {
+  title: string;
+  problem: EditorProblem;
+}
+
+const noTargetTitles: Partial<Record<EditorProblem["kind"], string>> = {
+  noTarget: "This recording has no target",
+  untrusted: "The target is not run without trust",
+  version: "The target is of another version",
+  config: "replayd.json cannot be read",
+  build: "The build failed",
+};
+
+function notices(): Notice[] {
+  const { failure, status, check, name } = session.state;
+  const candidates: [string, EditorProblem | undefined][] = [
+    [failure?.kind === "daemon" ? "The replayd daemon is not running" : `${name} cannot be opened`, failure],
+    ["The file cannot be read now, so this is its last good version", status?.fileProblem],
+    [noTargetTitles[status?.noTarget?.kind ?? "target"] ?? "The target cannot be used", status?.noTarget],
+    [`${status?.stale?.kind === "build" ? "The build failed" : "The changed target cannot be used"}, so these results are stale`, status?.stale],
+    ["Playing stopped", status?.stopped],
+    ["The check failed", check.problem],
+  ];
+  const found = candidates.flatMap(([title, problem]) => (problem ? [{ title, problem }] : []));
+  return found.filter(({ problem }, index) => found.findIndex((other) => other.problem.message === problem.message) === index);
+}
+
+/** Whatever stands in the user's way, each with its cause and its remedies. */
+export function problemBanners(showTargetLog: () => void): HTMLElement {
+  const element = h("div.banners");
+  const apply = ({ action }: Remedy, problem: EditorProblem) => (action === "showTargetLog" ? showTargetLog() : act(action, problem));
+
+  function banner({ title, problem }: Notice): HTMLElement {
+    const { trusted, failure } = session.state;
+    const mild = problem.kind === "noTarget" || problem.kind === "untrusted";
+    const [cause = "", ...output] = explain(problem, trusted).split("\n");
+    const buttons = remediesFor(problem, trusted).map((remedy, index) => textButton(remedy.label, () => apply(remedy, problem), index === 0 ? "primary" : "secondary"));
+    return h(
+      `div.banner.${mild ? "info" : failure ? "error" : "warning"}`,
+      { role: mild ? "note" : "alert" },
+      icon(problem.kind === "untrusted" ? "shield" : mild ? "info" : failure ? "error" : "warning"),
+      h("div.words", {}, h("strong", {}, title), h("p", {}, cause), output.length > 0 && h("pre", { tabindex: 0 }, output.join("\n"))),
+      h("div.remedies", {}, ...buttons),
+    );
+  }
+
+  const render = () => {
+    const found = notices();
+    fillIfChanged(element, [found, session.state.trusted], () => found.map(banner));
+  };
+  session.changed.on(render);
+  session.moved.on(render);
+  return element;
+}

@@ -1,0 +1,68 @@
+// What the user can do to the playhead, from any part of the editor.
+
+import { Failure } from "../../shared/failure";
+import type { Status } from "../../shared/protocol";
+import { clamp } from "../dom";
+import { call, session } from "../host";
+import { Mover } from "./mover";
+
+export const speeds = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16];
+
+export const mover = new Mover(async ({ method, params }, options) => {
+  if (session.status?.playing) await call("replay/pause", {});
+  // Otherwise the next reload would undo the move.
+  if (session.status?.follow) await call("replay/follow", { follow: false });
+  return call(method, params, options);
+});
+
+let scrubbing = false;
+
+/** How long the panes that are read, and not watched, rest between fetches. */
+export function readingRestMs(): number {
+  return scrubbing || session.status?.playing ? 200 : 0;
+}
+
+function withStatus<A extends unknown[]>(work: (status: Status, ...args: A) => Promise<unknown> | void): (...args: A) => void {
+  return (...args) => {
+    if (!session.status) return;
+    work(session.status, ...args)?.catch((error: unknown) => {
+      const failure = Failure.from(error);
+      if (!failure.routine) mover.error = failure.message;
+      mover.changed.fire();
+    });
+  };
+}
+
+export const seek = withStatus((status, step: number) => {
+  scrubbing = false;
+  mover.seek(clamp(step, status.firstStep, status.lastStep));
+});
+
+/** Follows a drag, which must end with a seek. */
+export const scrub = withStatus((status, step: number) => {
+  scrubbing = true;
+  mover.seek(clamp(step, status.firstStep, status.lastStep), true);
+});
+
+export const stepBy = withStatus((status, count: number) => mover.advance("replay/step", count, status));
+export const frameBy = withStatus((status, count: number) => mover.advance("replay/frame", count, status));
+export const playPause = withStatus(({ playing }) => call(playing ? "replay/pause" : "replay/play", {}));
+export const toggleLoop = withStatus(({ loop }) => call("replay/loop", { loop: !loop }));
+export const toggleFollow = withStatus(({ follow }) => call("replay/follow", { follow: !follow }));
+export const setSpeed = withStatus((_, speed: number) => call("replay/speed", { speed }));
+export const changeSpeed = withStatus(({ speed }, by: number) => setSpeed(speeds[speeds.indexOf(speed) + by] ?? speed));
+
+export function goToDivergence(): void {
+  const step = session.state.check.verdict?.step;
+  if (typeof step === "number") seek(step);
+}
+
+/** An editor that comes back lands on its step roughly, so as to show something at once. This then has it checked. */
+export function checkRestoredSteps(): void {
+  let checkedEpoch: number | undefined;
+  session.changed.on(() => {
+    const { epoch, status } = session.state;
+    if (epoch !== checkedEpoch && status?.approximate && !scrubbing && !mover.busy) seek(status.step);
+    checkedEpoch = epoch;
+  });
+}

@@ -1,0 +1,78 @@
+import { sentence } from "../../shared/wording";
+import { fillIfChanged, h, icon, iconButton, onKeys, setAttributes, setText, textButton, type Child } from "../dom";
+import { session } from "../host";
+import { clockTime } from "../text";
+import * as playback from "./playback";
+import { scrubber } from "./scrubber";
+
+const { mover } = playback;
+
+export function transport(): { element: HTMLElement; editStep: () => void } {
+  const play = iconButton("play", "Play", playback.playPause);
+  const loop = iconButton("sync", "Loop", playback.toggleLoop, "L");
+  const follow = iconButton("broadcast", "Follow the End", playback.toggleFollow, "T");
+  const speed = h("select", { "aria-label": "Speed", title: "Speed (< and >)" }, ...playback.speeds.map((value) => h("option", { value }, `${value}×`)));
+  const step = stepBox();
+  const total = h("span.total");
+  const time = h("span.time");
+  const notice = h("span.notice", { role: "status" });
+  speed.addEventListener("change", () => playback.setSpeed(Number(speed.value)));
+
+  function render(): void {
+    const { status, info } = session.state;
+    if (!status) return;
+    const verb = status.playing ? "Pause" : "Play";
+    setAttributes(play, { "aria-label": verb, title: `${verb} (Space)` });
+    play.firstElementChild?.setAttribute("class", `codicon codicon-${status.playing ? "debug-pause" : "play"}`);
+    loop.ariaPressed = String(status.loop);
+    follow.ariaPressed = String(status.follow);
+    if (speed.value !== String(status.speed)) speed.value = String(status.speed);
+    if (document.activeElement !== step) step.value = String(status.step);
+    step.style.width = `${Math.max(String(status.lastStep).length, 3) + 2}ch`;
+    setText(total, `of ${status.lastStep}`);
+    setText(time, clockTime(status.step * (info?.fixedDeltaTime ?? 0)));
+    fillIfChanged(notice, [mover.progress, mover.error, status.approximate], () => noticeContent(status.approximate));
+  }
+  session.moved.on(render);
+  mover.changed.on(render);
+
+  const buttons = h(
+    "div.group",
+    {},
+    iconButton("debug-reverse-continue", "Previous Frame", () => playback.frameBy(-1), "Shift+Left"),
+    iconButton("chevron-left", "Step Back", () => playback.stepBy(-1), "Left"),
+    play,
+    iconButton("chevron-right", "Step Forward", () => playback.stepBy(1), "Right"),
+    iconButton("debug-continue", "Next Frame", () => playback.frameBy(1), "Shift+Right"),
+  );
+  const controls = h("div.controls", {}, buttons, h("label.group.position", {}, step, total), time, notice, h("div.group.modes", {}, speed, loop, follow));
+  return { element: h("section.transport", { "aria-label": "Transport" }, scrubber(), controls), editStep: () => step.focus() };
+}
+
+function stepBox(): HTMLInputElement {
+  const box = h("input", { type: "text", inputmode: "numeric", "aria-label": "Go to step", title: "Go to Step (G)" });
+  const leave = () => document.querySelector<HTMLElement>(".scrubber")?.focus();
+  const submit = () => {
+    const digits = box.value.replace(/[\s,_]/g, "");
+    if (!/^\d+$/.test(digits)) return box.setAttribute("aria-invalid", "true");
+    leave();
+    playback.seek(Number(digits));
+  };
+  box.addEventListener("focus", () => box.select());
+  box.addEventListener("blur", () => {
+    box.removeAttribute("aria-invalid");
+    box.value = String(session.status?.step ?? "");
+  });
+  onKeys(box, (key) => ({ Enter: submit, Escape: leave })[key]);
+  return box;
+}
+
+function noticeContent(approximate: boolean): Child[] {
+  if (mover.error) return [icon("error"), h("span.ellipsis", { title: mover.error }, sentence(mover.error))];
+  const title = "This state comes from a keyframe, and has not been checked against the straight run yet.";
+  return [
+    approximate && h("span.badge.unchecked", { title }, "Not checked yet"),
+    mover.progress && h("span.ellipsis", {}, sentence(mover.progress)),
+    mover.progress && textButton("Cancel", () => mover.cancel(), "link"),
+  ];
+}

@@ -1,0 +1,125 @@
+import assert from "node:assert/strict";
+import * as path from "node:path";
+import { after, afterEach, before } from "node:test";
+import { chromium, type Browser, type Locator, type Page } from "playwright-core";
+import { CodeServer, findProgram } from "./codeServer";
+import { Editor } from "./editor";
+import { Project } from "./project";
+import { becomes, eventually, patienceMs } from "./wait";
+
+const chromiumFlags = [
+  ..."--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split(" "),
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+/** A VS Code window on a scratch project, for the tests of one file. */
+export class Workbench {
+  readonly project = new Project();
+  readonly server = new CodeServer(this.project);
+  page!: Page;
+  private browser?: Browser;
+  private readonly pageErrors: string[] = [];
+
+  constructor(prepare: (project: Project) => void, { restricted = false } = {}) {
+    before(async () => {
+      prepare(this.project);
+      await this.start(restricted);
+    });
+    afterEach(async ({ name }) => {
+      await this.snapshot(name);
+      assert.deepEqual(this.pageErrors.splice(0), []);
+    });
+    after(async () => {
+      await this.browser?.close();
+      await this.server.stop();
+      this.project.remove();
+    });
+  }
+
+  private async start(restricted: boolean): Promise<void> {
+    const url = await this.server.start(restricted);
+    this.browser = await chromium.launch({ executablePath: findProgram("REPLAYD_CHROMIUM", "chromium", "chromium-browser", "google-chrome"), args: chromiumFlags });
+    this.page = await this.browser.newPage({ viewport: { width: 1360, height: 860 } });
+    this.page.setDefaultTimeout(patienceMs);
+    this.page.on("pageerror", ({ stack = "" }) => stack.includes("dist/webview") && this.pageErrors.push(stack));
+    this.page.on("console", (message) => /Content Security Policy.*(nonce-|vscode-cdn)/.test(message.text()) && message.location().url.includes("dist/webview") && this.pageErrors.push(message.text()));
+    await this.page.goto(url);
+    await this.page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
+    // A file that is opened before the extension is known would stay in the text editor.
+    await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("F1");
+      await this.quickInput.fill(">replayd: Try the Demo", { timeout: 2000 });
+      await this.pickRow("replayd: Try the Demo").waitFor({ timeout: 2000 });
+    });
+    await this.page.keyboard.press("Escape");
+  }
+
+  /** Saves a picture into $REPLAYD_SNAPSHOTS, if that is set. */
+  async snapshot(name: string): Promise<void> {
+    const dir = process.env.REPLAYD_SNAPSHOTS;
+    if (dir) await this.page.screenshot({ path: path.join(dir, `${name.replace(/\W+/g, "-")}.png`) });
+  }
+
+  get quickInput(): Locator {
+    return this.page.locator(".quick-input-widget input[type=text]");
+  }
+
+  get statusBar(): Locator {
+    return this.page.locator('[id="replayd.replayd.replayd.verdict"]');
+  }
+
+  pickRow(text: string): Locator {
+    return this.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text }).first();
+  }
+
+  file(name: string): Locator {
+    return this.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true });
+  }
+
+  async command(title: string): Promise<void> {
+    await this.page.locator(".command-center-center").first().click();
+    await this.quickInput.fill(`>${title}`);
+    await this.pickRow(title).click();
+  }
+
+  async answer(title: string, text: string): Promise<void> {
+    await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
+    await this.quickInput.fill(text);
+    await this.quickInput.press("Enter");
+  }
+
+  async explorerMenu(names: string[], title: string): Promise<void> {
+    for (const name of names.length > 1 ? names : []) await this.file(name).click({ modifiers: name === names[0] ? [] : ["Control"] });
+    await this.file(names[0] ?? "").click({ button: "right" });
+    const item = this.page.getByRole("menuitem", { name: title });
+    // A menu ignores clicks for a moment after it opens, but not keys.
+    await item.hover();
+    await this.page.keyboard.press("Enter");
+  }
+
+  async closeAll(): Promise<void> {
+    await this.command("View: Close All Editors");
+    await becomes(() => this.page.locator("iframe.webview, .tabs-container .tab").count(), 0);
+  }
+
+  async open(name: string): Promise<Editor> {
+    await this.closeAll();
+    await this.explorerMenu([name], "Open in Replay Editor");
+    return this.editor();
+  }
+
+  editor(): Editor {
+    return new Editor(this.page);
+  }
+
+  async problems(): Promise<Locator> {
+    await this.command("Problems: Focus on Problems View");
+    return this.page.locator(".markers-panel");
+  }
+
+  async setTheme(name: string, bodyClass: string): Promise<void> {
+    this.server.configure({ "workbench.colorTheme": name });
+    await becomes(() => this.editor().find("body").getAttribute("data-vscode-theme-kind"), bodyClass);
+  }
+}
