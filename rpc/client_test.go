@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/textproto"
@@ -90,7 +91,9 @@ func connect(t *testing.T) *client {
 	ended := make(chan error, 1)
 	go func() { ended <- rpc.Serve(t.Context(), daemonIn, daemonOut, rpc.Options{Version: "test"}) }()
 	t.Cleanup(func() {
-		<-ended
+		if err := <-ended; !errors.Is(err, context.Canceled) {
+			t.Errorf("the daemon ended before the test did: %v", err)
+		}
 		for _, end := range []*os.File{in, daemonIn, daemonOut, out} {
 			_ = end.Close()
 		}
