@@ -27,7 +27,8 @@ func (a *app) convertCommand() *cobra.Command {
 		Long: `Write a recording in another format, trim it, or make a link of it.
 
 IN is a file, - for stdin, or the text of a link. OUT is a file, which may be IN, or - for stdout.
-Its extension picks the format: .replay, .jsonl, or .json for four.js.`,
+Its extension picks the format: .replay, .jsonl, .rply for nape-js, or .json for four.js.
+Forge files and key logs also end in .json, so they need --format.`,
 		Example: `  replayd convert match.replay.jsonl match.replay
   replayd convert match.replay bug.replay --from 1200 --to 1500
   replayd convert bug.replay - --format link`,
@@ -46,6 +47,7 @@ Its extension picks the format: .replay, .jsonl, or .json for four.js.`,
 	addFormatFlag(command, &request.Out.Format)
 	flags.IntVar(&from, "from", 0, "start from the last keyframe at or before this `step`")
 	flags.IntVar(&to, "to", 0, "end at this `step`")
+	flags.BoolVar(&request.Edits.FromReset, "from-reset", false, "leave out the initial snapshot, and start from the target's reset")
 	flags.BoolVar(&request.Edits.DropKeyframes, "drop-keyframes", false, "keep only the snapshot that the run starts from")
 	flags.BoolVar(&request.Edits.DropStates, "drop-states", false, "leave out the recorded states")
 	flags.BoolVar(&request.Edits.DropParts, "drop-parts", false, "leave out the checksums of parts")

@@ -74,8 +74,16 @@ func Verifiable(recording *replay.Recording) bool {
 	return checksums.Search(recording.FirstStep()+1) < checksums.Len()
 }
 
-// CheckTrim tries a recording that now starts from a keyframe, since a keyframe
-// can lack some of the state. It fails only if ctx ends.
+// NewStart names what an edited recording starts from, if the original did not.
+func NewStart(original, edited *replay.Recording) (start string, changed bool) {
+	if !edited.HasInitialSnapshot() {
+		return "the target's reset", original.HasInitialSnapshot()
+	}
+	return fmt.Sprintf("the keyframe of step %d", edited.FirstStep()), edited.FirstStep() > original.FirstStep()
+}
+
+// CheckTrim tries a recording that has a [NewStart], since a keyframe can lack
+// some of the state. It fails only if ctx ends.
 func CheckTrim(ctx context.Context, original, trimmed *replay.Recording, source *targets.Source, remarks *Remarks) error {
 	step, err := firstMismatch(ctx, trimmed, source, trimmed.LastStep())
 	switch {
@@ -94,7 +102,8 @@ func CheckTrim(ctx context.Context, original, trimmed *replay.Recording, source 
 	case err != nil:
 		remarks.Warn("%s; the original could not be checked: %v", problem, err)
 	case originalStep == agrees:
-		remarks.Warn("%s, where the original does not, so the keyframe of step %d probably lacks some of the state; trim from another step, or only the end", problem, trimmed.FirstStep())
+		start, _ := NewStart(original, trimmed)
+		remarks.Warn("%s, where the original does not, so %s probably lacks some of the state", problem, start)
 	case originalStep == step:
 		remarks.Warn("%s, as the original does", problem)
 	default:

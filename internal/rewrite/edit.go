@@ -26,9 +26,8 @@ type Edits struct {
 	DropParts     bool `json:"dropParts,omitempty"`
 	// ChecksumEvery keeps one checksum in so many steps, and the last.
 	ChecksumEvery int `json:"checksumEvery,omitempty"`
-
-	// fromReset leaves out the initial snapshot.
-	fromReset bool
+	// FromReset leaves out the initial snapshot, so the run starts from the target's reset.
+	FromReset bool `json:"fromReset,omitempty"`
 }
 
 // Flags returns the edits as the command line spells them.
@@ -44,6 +43,7 @@ func (e Edits) Flags() (words []string) {
 	if e.To != nil {
 		add(true, "--to", fmt.Sprint(*e.To))
 	}
+	add(e.FromReset, "--from-reset")
 	add(e.DropKeyframes, "--drop-keyframes")
 	add(e.DropStates, "--drop-states")
 	add(e.DropParts, "--drop-parts")
@@ -80,6 +80,9 @@ func Edit(ctx context.Context, original *replay.Recording, edits Edits) (*replay
 			c.start = keyframes[n-1]
 		}
 	}
+	if edits.FromReset && c.start > 0 {
+		return nil, fmt.Errorf("a run that starts at step %d cannot start from a reset", c.start)
+	}
 	// Some formats have inputs and keyframes past the end, which stay unless it moves.
 	lastInput, lastKeyframe, ended := math.MaxInt-1, math.MaxInt-1, original.Ended()
 	if edits.To != nil && *edits.To <= c.last {
@@ -90,11 +93,14 @@ func Edit(ctx context.Context, original *replay.Recording, edits Edits) (*replay
 	header.FirstStep = c.start
 	c.begin(header)
 	c.checksums(edits)
-	if !edits.fromReset {
+	firstKeyframe := c.afterStart()
+	if edits.FromReset {
+		firstKeyframe = c.start + 1
+	} else {
 		c.initialSnapshot()
 	}
 	if !edits.DropKeyframes {
-		c.values(replay.KindSnapshot, within(original.KeyframeSteps(), c.afterStart(), lastKeyframe), original.Keyframe)
+		c.values(replay.KindSnapshot, within(original.KeyframeSteps(), firstKeyframe, lastKeyframe), original.Keyframe)
 	}
 	if !edits.DropStates {
 		c.values(replay.KindState, within(original.StateSteps(), c.start, c.last), func(step int) ([]byte, error) { return original.State(step) })

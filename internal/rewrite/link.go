@@ -60,6 +60,13 @@ func CheckLink(ctx context.Context, original *replay.Recording, edits Edits, lim
 		return f.err
 	}
 	remedies := f.remedies(edits)
+	if first, _ := f.span(edits); remedies == nil && first == 0 && original.HasInitialSnapshot() && !edits.FromReset {
+		if edits.FromReset = true; f.fits(edits) {
+			remedies = []Remedy{f.remedy(edits)}
+		} else {
+			remedies = f.remedies(edits)
+		}
+	}
 	if f.err != nil {
 		return f.err
 	}
@@ -147,6 +154,9 @@ func (f *fitter) remedy(edits Edits) Remedy {
 	if edits.ChecksumEvery > 1 {
 		keeps += fmt.Sprintf(", with a checksum every %d", edits.ChecksumEvery)
 	}
+	if edits.FromReset {
+		keeps += ", if a reset gives the initial state"
+	}
 	return Remedy{keeps, edits}
 }
 
@@ -171,6 +181,9 @@ func (f *fitter) fewerChecksums(edits Edits) (Edits, bool) {
 }
 
 func (f *fitter) laterStart(edits Edits) (Edits, bool) {
+	if edits.FromReset {
+		return edits, false
+	}
 	first, last := f.span(edits)
 	keyframes := within(f.original.KeyframeSteps(), first+1, last-1)
 	n := largest(len(keyframes), func(n int) bool {

@@ -138,7 +138,7 @@ func (r *recorder) look(ctx context.Context, query runs.Query) (runs.View, bool)
 	case err != nil:
 		r.remarks.Warn("there are no keyframes or states from step %d on: %v", query.Step, err)
 	case r.cursor.Restarted():
-		r.remarks.Warn("there are no keyframes or states after step %d: taking them changed the run on %s", query.Step, r.run.Source().Label)
+		r.remarks.Warn("there are no keyframes or states after step %d: taking them changed the run on %s, so the earlier ones may be off too", query.Step, r.run.Source().Label)
 	}
 	r.stopped = err != nil || r.cursor.Restarted()
 	return view, err == nil
@@ -150,7 +150,7 @@ func (r *recorder) look(ctx context.Context, query runs.Query) (runs.View, bool)
 func Settle(ctx context.Context, script, recorded *replay.Recording, source *targets.Source, formatName string, remarks *Remarks) (*replay.Recording, error) {
 	problem := replayProblem(ctx, recorded, source)
 	if problem != nil && recorded.HasInitialSnapshot() && !script.HasInitialSnapshot() {
-		fromReset, err := Edit(ctx, recorded, Edits{fromReset: true})
+		fromReset, err := Edit(ctx, recorded, Edits{FromReset: true})
 		if err == nil {
 			_, err = format.Losses(formatName, fromReset)
 		}

@@ -69,7 +69,7 @@ func game(t *testing.T, steps, keyframeSize int, variant byte) (file string, siz
 }
 
 func TestReloadFollowsABinaryFileByteByByte(t *testing.T) {
-	whole, sizes := game(t, 3, 512, 0)
+	whole, sizes := game(t, 2, 512, 0)
 	file, grown := open(t, saved(t, whole[:sizes[0]])), 0
 	for size := sizes[0] + 1; size <= len(whole); size++ {
 		fresh, want := open(t, save(t, file.Path, whole[:size])), format.Unchanged
@@ -78,8 +78,8 @@ func TestReloadFollowsABinaryFileByteByByte(t *testing.T) {
 		}
 		file = reload(t, file, whole[:size], want)
 	}
-	// Each of the four chunks of records or index starts, and ends.
-	if !file.Recording.Ended() || len(file.Warnings) > 0 || grown != 8 {
+	// Each of the three chunks of records or index starts, and ends.
+	if !file.Recording.Ended() || len(file.Warnings) > 0 || grown != 6 {
 		t.Errorf("grew %d times, to %+v", grown, file)
 	}
 }

@@ -264,6 +264,8 @@ export interface Edits {
   dropParts?: boolean;
   /** ChecksumEvery keeps one checksum in so many steps, and the last. */
   checksumEvery?: number;
+  /** FromReset leaves out the initial snapshot, so the run starts from the target's reset. */
+  fromReset?: boolean;
 }
 
 /** An Experiment is one way of running the target, and how it went. */
