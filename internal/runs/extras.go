@@ -22,8 +22,8 @@ func (c *Cursor) nextExtra(goal Query) (int, func(context.Context) error) {
 	if c.keepsTrail() {
 		return max(c.in.step+1, goal.Step-c.trail.length()), c.extendTrail
 	}
-	// A snapshot of a restored run would inherit that restore's faults.
-	if step, wanted := c.run.keyframes.nextWanted(c.in.step); wanted && c.run.takesKeyframes() && c.origin.kind == fromStart {
+	// A snapshot of a run restored in mid-play would inherit that restore's faults.
+	if step, wanted := c.run.keyframes.nextWanted(c.in.step); wanted && c.run.takesKeyframes() && c.origin.step <= c.run.keyframes.first {
 		return step, c.takeKeyframe
 	}
 	return goal.Step, func(context.Context) error { return nil }

@@ -59,6 +59,14 @@ func (k *keyframes) nextWanted(after int) (step int, ok bool) {
 	return after + k.interval - (after-k.first)%k.interval, !k.stopped
 }
 
+// wantsFirst reports whether the first step still needs a snapshot, which
+// spares seeks near the start a new process.
+func (k *keyframes) wantsFirst() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return len(k.steps) == 0 && !k.stopped
+}
+
 // add keeps a snapshot. Over the budget, every other one goes.
 func (k *keyframes) add(step int, snapshot []byte) {
 	k.mu.Lock()
@@ -67,7 +75,7 @@ func (k *keyframes) add(step int, snapshot []byte) {
 		return
 	}
 	k.steps, k.data[step] = append(k.steps, step), snapshot
-	for k.size += len(snapshot); k.size > keyframeBudget; {
+	for k.size += len(snapshot); k.size > keyframeBudget && len(k.steps) > 1; {
 		k.interval *= 2
 		k.steps = slices.DeleteFunc(k.steps, func(step int) bool {
 			if (step-k.first)%k.interval == 0 {
@@ -117,7 +125,7 @@ func (k *keyframes) candidates(recording *replay.Recording, step int) []candidat
 	var nearest []origin
 	for kind, steps := range map[originKind][]int{fromOwnKeyframe: k.steps, fromRecordedKeyframe: recording.KeyframeSteps()} {
 		end, _ := slices.BinarySearch(steps, step+1)
-		for i, found := end-1, 0; i >= 0 && found < window && steps[i] > k.first; i-- {
+		for i, found := end-1, 0; i >= 0 && found < window && (steps[i] > k.first || kind == fromOwnKeyframe); i-- {
 			if wrong, known := k.wrongFrom[origin{kind, steps[i]}]; !known || step < wrong {
 				nearest, found = append(nearest, origin{kind, steps[i]}), found+1
 			}

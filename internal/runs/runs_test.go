@@ -92,6 +92,10 @@ func TestASeekRestoresAKeyframeOnceTheRunIsDone(t *testing.T) {
 	if ran := build.Steps.Load() - before; ran != 59 {
 		t.Errorf("the seek ran %d steps, want 59", ran)
 	}
+	copies := build.Copies.Load()
+	if look(t, cursor, Query{Step: 5}); build.Copies.Load() != copies {
+		t.Error("a seek near the start took a new copy")
+	}
 }
 
 func look(t *testing.T, cursor *Cursor, query Query) View {

@@ -169,6 +169,11 @@ func (c *Cursor) restart(ctx context.Context, goal Query) (err error) {
 // walk runs on to the goal, checking every step. With extras it also stops on
 // the way for keyframes or for the trail.
 func (c *Cursor) walk(ctx context.Context, goal Query, extras bool) error {
+	if k := c.run.keyframes; extras && c.run.takesKeyframes() && c.checked && c.in.step == k.first && k.wantsFirst() {
+		if err := c.takeKeyframe(ctx); err != nil {
+			return err
+		}
+	}
 	for c.in.step < goal.Step {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
