@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay"
@@ -119,6 +120,7 @@ func (h *Host) openSource(ctx context.Context, spec targets.Spec, log func(targe
 	if spec.Config != "" {
 		options.Limiter = h.project(spec).limiter
 	}
+	progress.Report(ctx, "starting "+spec.Label(), 0, 0)
 	return targets.Open(ctx, spec, options)
 }
 

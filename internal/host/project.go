@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/internal/watch"
 )
@@ -53,6 +54,7 @@ func (p *project) build(ctx context.Context, spec targets.Spec) error {
 		if p.built && digest == p.digest {
 			break
 		}
+		progress.Report(ctx, "building "+spec.Label(), 0, 0)
 		p.failure = spec.RunBuild(ctx)
 		if p.built = ctx.Err() == nil; !p.built {
 			return p.failure

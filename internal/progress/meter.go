@@ -20,6 +20,8 @@ type Meter struct {
 	mu       sync.Mutex // guards the fields below, and is held during show
 	stopped  bool
 	nextShow time.Time
+	due      bool // a timer will show latest
+	latest   Update
 	first    Update // of the present activity
 	firstAt  time.Time
 }
@@ -29,20 +31,34 @@ func NewMeter(show func(message string, fraction float64)) *Meter {
 	return &Meter{show: show, nextShow: time.Now().Add(quietPeriod)}
 }
 
-// Update is the function to pass to [With].
+// Update is the function to pass to [With]. One that comes too soon to be shown
+// is shown later, unless another has come by then.
 func (m *Meter) Update(update Update) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	now := time.Now()
 	if update.Activity != m.first.Activity || update.Total != m.first.Total {
-		m.first, m.firstAt = update, now
+		m.first, m.firstAt = update, time.Now()
 	}
-	if m.stopped || now.Before(m.nextShow) || update.Total <= 0 {
+	if m.latest = update; !m.due && !m.stopped {
+		m.due = true
+		time.AfterFunc(time.Until(m.nextShow), m.showLatest)
+	}
+}
+
+func (m *Meter) showLatest() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.due, m.nextShow = false, time.Now().Add(showEvery)
+	update := m.latest
+	if m.stopped {
 		return
 	}
-	m.nextShow = now.Add(showEvery)
+	if update.Total <= 0 {
+		m.show(update.Activity, 0)
+		return
+	}
 	message := fmt.Sprintf("%s %d of %d", update.Activity, update.Done, update.Total)
-	if elapsed, done := now.Sub(m.firstAt), update.Done-m.first.Done; elapsed > time.Second && done > 0 {
+	if elapsed, done := time.Since(m.firstAt), update.Done-m.first.Done; elapsed > time.Second && done > 0 {
 		left := time.Duration(float64(elapsed) * float64(update.Total-update.Done) / float64(done))
 		message += fmt.Sprintf(", about %s left", max(left.Round(time.Second), time.Second))
 	}

@@ -8,7 +8,8 @@ import "context"
 type Update struct {
 	// Activity is what is being done, such as "running". When it changes, the
 	// count starts again.
-	Activity    string
+	Activity string
+	// Total is 0 for work of unknown length.
 	Done, Total int
 }
 
