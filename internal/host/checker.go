@@ -71,7 +71,7 @@ type checker struct {
 func (c *checker) remember(comparison Comparison) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.last.same(comparison) {
+	if c.asked == 0 || !c.last.same(comparison) {
 		c.asked++
 		c.last, c.baseline = comparison, baseline{}
 	}
@@ -153,7 +153,8 @@ func (p *Player) checkAgain() {
 }
 
 func (p *Player) check(asked int, comparison Comparison) {
-	if len(comparison.Others) == 0 && p.NoTarget() != nil {
+	isOnlyASide := asked == 0 && slices.ContainsFunc(p.host.allPlayers(), func(other *Player) bool { return other != p && other.compares(p) })
+	if isOnlyASide || len(comparison.Others) == 0 && p.NoTarget() != nil {
 		return
 	}
 	result := Checked{Player: p.id, Revision: p.Status().Revision, Change: Undetermined}

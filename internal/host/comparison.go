@@ -77,11 +77,12 @@ func (p *Player) sides(ctx context.Context, c Comparison, lone bool) (_ context.
 	if len(c.Against) == 0 {
 		return ctx, []compare.Side{sides[0], onTarget}, done, nil
 	}
-	second, release := onTarget, func() {}
-	if second.Run, release, err = p.rivalRun(ctx, own, c.Against); err != nil {
+	run, release, err := p.rivalRun(ctx, own, c.Against)
+	if err != nil {
 		return ctx, nil, done, err
 	}
-	releases = append(releases, release)
+	second := onTarget
+	second.Run, releases = run, append(releases, release)
 	return ctx, []compare.Side{onTarget, second}, done, nil
 }
 
