@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/replay/format"
 )
 
 // A command is a target's program and arguments. It runs without a shell, in
@@ -34,6 +35,8 @@ type openParams struct {
 	IgnoreVersion bool `json:"ignoreVersion,omitempty"`
 	// TargetOptional opens the file even if its target fails or does not fit.
 	TargetOptional bool `json:"targetOptional,omitempty"`
+	// Read says how to read the file. What it leaves out comes from replayd.json.
+	Read format.Options `json:"read,omitzero"`
 }
 
 func open(ctx context.Context, s *server, params openParams) (host.Status, error) {
@@ -47,7 +50,7 @@ func open(ctx context.Context, s *server, params openParams) (host.Status, error
 	}
 	player, err := s.host.Open(ctx, host.OpenRequest{
 		Path: path, Name: s.displayName(path), Command: target, Watch: valueOr(params.Watch, true), Poll: params.Poll,
-		IgnoreVersion: params.IgnoreVersion, TargetOptional: params.TargetOptional,
+		IgnoreVersion: params.IgnoreVersion, TargetOptional: params.TargetOptional, Read: params.Read,
 	})
 	if err != nil {
 		return host.Status{}, err

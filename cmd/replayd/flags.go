@@ -23,6 +23,7 @@ type targetFlags struct {
 	timeout       time.Duration
 	ignoreVersion bool
 	showLog       bool
+	read          readFlags
 }
 
 func (f *targetFlags) addLimits(command *cobra.Command) {
@@ -35,6 +36,7 @@ func (f *targetFlags) add(command *cobra.Command) {
 	command.Flags().BoolVar(&f.ignoreVersion, "ignore-version", false, "run a target whose version is not the recording's")
 	command.Flags().BoolVar(&f.showLog, "show-log", false, "copy what the target prints to stderr")
 	f.addLimits(command)
+	f.read.add(command)
 }
 
 // checkConfig refuses a named replayd.json that cannot be read, needed or not.
@@ -78,7 +80,7 @@ func (f targetFlags) words() []string {
 	if f.ignoreVersion {
 		words = append(words, "--ignore-version")
 	}
-	return words
+	return append(words, f.read.given...)
 }
 
 // compareFlags say how sides are compared.
@@ -136,7 +138,7 @@ func (a *app) newEngine(ctx context.Context, f targetFlags, options host.Options
 	if f.showLog {
 		options.Log = func(line string) { a.err.line("%s %s", a.err.paint(dim, "target:"), plainText(line)) }
 	}
-	return &engine{host.New(options), host.OpenRequest{Command: command, IgnoreVersion: f.ignoreVersion}}, nil
+	return &engine{host.New(options), host.OpenRequest{Command: command, IgnoreVersion: f.ignoreVersion, Read: f.read.options}}, nil
 }
 
 func (e *engine) open(ctx context.Context, path string) (*host.Player, error) {

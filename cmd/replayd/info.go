@@ -14,25 +14,34 @@ import (
 )
 
 func (a *app) infoCommand() *cobra.Command {
-	return &cobra.Command{
+	var f targetFlags
+	command := &cobra.Command{
 		Use:   "info FILE",
 		Short: "Show what is in a recording",
 		Args:  files(1),
-		RunE: func(_ *cobra.Command, paths []string) error {
-			info, err := host.ReadInfo(paths[0])
+		RunE: func(command *cobra.Command, paths []string) error {
+			e, err := a.newEngine(command.Context(), f, host.Options{})
+			if err != nil {
+				return err
+			}
+			defer e.Close()
+			info, err := e.ReadInfo(paths[0], f.read.options)
 			if err != nil {
 				return err
 			}
 			if a.json {
 				return a.printJSON(info)
 			}
-			a.printInfo(paths[0], info)
+			a.printInfo(paths[0], info, f)
 			return nil
 		},
 	}
+	command.Flags().StringVar(&f.config, "config", "", "take the options for reading from this replayd.json `file`")
+	f.read.add(command)
+	return command
 }
 
-func (a *app) printInfo(path string, info host.Info) {
+func (a *app) printInfo(path string, info host.Info, f targetFlags) {
 	var rows [][]string
 	add := func(name, value string) {
 		if value != "" {
@@ -45,6 +54,7 @@ func (a *app) printInfo(path string, info host.Info) {
 		return compact.String()
 	}
 	add("format", info.Format)
+	add("read as in", info.ReadConfig)
 	add("target", strings.TrimSpace(info.Target.Name+" "+info.Target.Version))
 	add("steps", fmt.Sprintf("%d, from %d to %d (%g s at %.4g Hz)", info.Steps, info.FirstStep, info.LastStep, math.Round(float64(info.Steps)*info.FixedDeltaTime*100)/100, 1/info.FixedDeltaTime))
 	add("starts from", map[bool]string{true: "a snapshot", false: "a reset"}[info.InitialSnapshot])
@@ -64,8 +74,8 @@ func (a *app) printInfo(path string, info host.Info) {
 		a.out.line("  %s %s", a.out.paint(yellow, "warning:"), plainLine(warning))
 	}
 	if info.Checksums > 0 {
-		a.next("verify", path)
+		a.next(append([]string{"verify", path}, f.words()...)...)
 	} else {
-		a.next("checksums", path)
+		a.next(append([]string{"checksums", path}, f.words()...)...)
 	}
 }

@@ -33,21 +33,26 @@ type Info struct {
 	Marks     int      `json:"marks"`
 	Parts     []string `json:"parts"`
 	Warnings  []string `json:"warnings"`
+	// ReadConfig is the replayd.json that says how to read the file, if one does.
+	ReadConfig string `json:"readConfig,omitempty"`
 }
 
 // ReadInfo describes a file without looking for its target.
-func ReadInfo(path string) (Info, error) {
-	file, err := format.ReadFile(path)
+func (h *Host) ReadInfo(path string, options format.Options) (Info, error) {
+	file, how, err := h.readFile(path, options)
 	if err != nil {
 		return Info{}, err
 	}
-	return describeFile(file), nil
+	return describeFile(file, how), nil
 }
 
 // Info describes the player's file.
-func (p *Player) Info() Info { return describeFile(p.current().file) }
+func (p *Player) Info() Info {
+	rev := p.current()
+	return describeFile(rev.file, rev.reading)
+}
 
-func describeFile(file *format.File) Info {
+func describeFile(file *format.File, how reading) Info {
 	r := file.Recording
 	header, keyframes := r.Header(), r.KeyframeSteps()
 	if len(keyframes) > 0 && keyframes[0] == r.FirstStep() {
@@ -60,6 +65,7 @@ func describeFile(file *format.File) Info {
 		Steps: r.LastStep() - r.FirstStep(), Frames: r.FrameCount(), Inputs: len(r.Inputs()), Keyframes: len(keyframes),
 		Checksums: r.Checksums().Len(), States: len(r.StateSteps()), Marks: len(r.Marks()),
 		Parts: append([]string{}, r.Checksums().PartNames()...), Warnings: append([]string{}, file.Warnings...),
+		ReadConfig: how.config,
 	}
 }
 

@@ -110,7 +110,7 @@ func (h *Host) Convert(ctx context.Context, request ConvertRequest) (Written, er
 	if err != nil {
 		return Written{}, err
 	}
-	file, err := request.read()
+	file, err := h.readRecording(request.OpenRequest, request.Reader)
 	if err != nil {
 		return Written{}, err
 	}
@@ -125,19 +125,12 @@ func (h *Host) Convert(ctx context.Context, request ConvertRequest) (Written, er
 	}
 	explainRange(request.Edits, original, edited, &written.Remarks)
 	// Before writing, which may replace the file that the keyframes load from.
-	if edited.FirstStep() > original.FirstStep() {
+	if _, changed := rewrite.NewStart(original, edited); changed {
 		if err := h.checkTrim(ctx, request.OpenRequest, original, edited, &written.Remarks); err != nil {
 			return Written{}, err
 		}
 	}
 	return written, request.Out.write(name, edited)
-}
-
-func (r ConvertRequest) read() (*format.File, error) {
-	if r.Reader != nil {
-		return format.Read(r.Name, r.Reader)
-	}
-	return format.ReadFile(r.Path)
 }
 
 func (r ConvertRequest) checkFits(ctx context.Context, original, edited *replay.Recording, written *Written) error {
@@ -173,7 +166,8 @@ func explainRange(edits rewrite.Edits, original, edited *replay.Recording, remar
 // checkTrim goes without a target unless one was named.
 func (h *Host) checkTrim(ctx context.Context, request OpenRequest, original, trimmed *replay.Recording, remarks *rewrite.Remarks) error {
 	remarks.Check = rewrite.Unchecked
-	unchecked := fmt.Sprintf("it is unchecked whether the recording still replays from the keyframe of step %d", trimmed.FirstStep())
+	start, _ := rewrite.NewStart(original, trimmed)
+	unchecked := "it is unchecked whether the recording still replays from " + start
 	if !rewrite.Verifiable(trimmed) {
 		remarks.Note("%s: it has no later checksum", unchecked)
 		return nil

@@ -59,6 +59,8 @@ type OpenRequest struct {
 	Path string
 	// Name stands for the file in verdicts and plots. It defaults to the path.
 	Name string
+	// Read says how to read the file. What it leaves zero comes from replayd.json.
+	Read format.Options
 	// Command is the target. Without it, the target comes from replayd.json.
 	Command []string
 	// IgnoreVersion accepts a target whose version is not the recording's.
@@ -75,7 +77,7 @@ func (h *Host) Open(ctx context.Context, request OpenRequest) (*Player, error) {
 	if request.Name == "" {
 		request.Name = request.Path
 	}
-	file, err := format.ReadFile(request.Path)
+	file, how, err := h.readFile(request.Path, request.Read)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +100,7 @@ func (h *Host) Open(ctx context.Context, request OpenRequest) (*Player, error) {
 		}
 		return nil, err
 	}
-	p.target, p.revision = target, &revision{number: 1, file: file, binding: bound}
+	p.target, p.revision = target, &revision{number: 1, file: file, reading: how, binding: bound}
 	p.step = file.Recording.FirstStep()
 	if request.Watch {
 		p.watch()

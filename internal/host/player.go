@@ -45,6 +45,7 @@ type Player struct {
 type revision struct {
 	number  int
 	file    *format.File
+	reading reading
 	binding *binding
 }
 

@@ -37,7 +37,7 @@ func (h *Host) Record(ctx context.Context, request RecordRequest) (Written, erro
 		return Written{}, badRequest("record to a file, and make the link from that with replayd convert")
 	}
 	written := newWritten(name)
-	original, script, err := request.script(ctx, &written)
+	original, script, err := request.script(ctx, h, &written)
 	if err != nil {
 		return Written{}, err
 	}
@@ -73,9 +73,9 @@ func (h *Host) Record(ctx context.Context, request RecordRequest) (Written, erro
 	return written, request.Out.write(name, recorded)
 }
 
-func (r *RecordRequest) script(ctx context.Context, written *Written) (original, script *replay.Recording, err error) {
+func (r *RecordRequest) script(ctx context.Context, h *Host, written *Written) (original, script *replay.Recording, err error) {
 	if r.Name = cmp.Or(r.Name, r.Path); r.Path != "" {
-		file, err := format.ReadFile(r.Path)
+		file, err := h.readRecording(r.OpenRequest, nil)
 		if err != nil {
 			return nil, nil, err
 		}

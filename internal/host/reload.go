@@ -27,9 +27,7 @@ func (p *Player) watchSet() watch.Set {
 	set := sources(spec)
 	set.Files = append(spec.ProgramFiles(), p.path)
 	set.Files = append(set.Files, targets.Spec{Command: p.checker.comparison().Against, Dir: p.host.options.Dir}.ProgramFiles()...)
-	if len(p.request.Command) == 0 {
-		set.Files = append(set.Files, p.host.options.Finder.Places(p.path)...)
-	}
+	set.Files = append(set.Files, p.host.options.Finder.Places(p.path)...)
 	for i, file := range set.Files {
 		set.Files[i], _ = filepath.Abs(file)
 	}
@@ -77,14 +75,12 @@ func (p *Player) reload(ctx context.Context, scope reloadScope) error {
 	before, old := p.Status(), p.current()
 	p.checker.noteBaseline(old)
 
-	next := update{file: old.file, binding: old.binding, target: p.target, fileProblem: p.fileProblem, stale: p.staleBecause}
+	next := update{file: old.file, reading: old.reading, binding: old.binding, target: p.target, fileProblem: p.fileProblem, stale: p.staleBecause}
 	change := format.Unchanged
 	if scope != reloadProgram {
-		var file *format.File
-		if file, change, next.fileProblem = old.file.Reload(); next.fileProblem == nil {
-			next.file = file
-		} else {
-			change = format.Unchanged
+		file, how, found, err := p.reloadFile(old)
+		if next.fileProblem = err; err == nil {
+			next.file, next.reading, change = file, how, found
 		}
 		next.target = p.findTarget(next.file.Recording)
 	}
@@ -112,6 +108,7 @@ func (p *Player) reload(ctx context.Context, scope reloadScope) error {
 // An update is what a reload found.
 type update struct {
 	file               *format.File
+	reading            reading
 	binding            *binding
 	target             foundTarget
 	fileProblem, stale error
@@ -142,7 +139,7 @@ func (p *Player) apply(next update, old *revision) {
 	p.mu.Lock()
 	p.target, p.fileProblem, p.staleBecause = next.target, next.fileProblem, next.stale
 	if next.file != old.file || next.binding != old.binding {
-		p.revision = &revision{number: old.number + 1, file: next.file, binding: next.binding}
+		p.revision = &revision{number: old.number + 1, file: next.file, reading: next.reading, binding: next.binding}
 		if p.step = clampStep(recording, p.step); p.transport.follow {
 			p.step = recording.LastStep()
 		}

@@ -28,9 +28,10 @@ const ConfigName = "replayd.json"
 // A Config is one replayd.json.
 type Config struct {
 	// Path is absolute.
-	Path    string
-	entries []entry
-	digest  [sha256.Size]byte
+	Path     string
+	entries  []entry
+	readings []reading
+	digest   [sha256.Size]byte
 }
 
 // An entry is one target as the file has it. docs/replayd.schema.json describes it.
@@ -58,17 +59,18 @@ func LoadConfig(path string) (*Config, error) {
 		}
 		return nil, &textfile.Error{Path: path, Err: err}
 	}
-	entries, problem := parseConfig(raw)
+	config, problem := parseConfig(raw)
 	if problem != nil {
 		problem.Path = path
 		return nil, problem
 	}
-	return &Config{Path: absolute, entries: entries, digest: sha256.Sum256(raw)}, nil
+	config.Path, config.digest = absolute, sha256.Sum256(raw)
+	return config, nil
 }
 
 var hujsonPosition = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*)$`)
 
-func parseConfig(raw []byte) ([]entry, *textfile.Error) {
+func parseConfig(raw []byte) (*Config, *textfile.Error) {
 	text, err := textfile.Decode(raw)
 	if err != nil {
 		return nil, &textfile.Error{Err: err}
@@ -90,28 +92,41 @@ func parseConfig(raw []byte) ([]entry, *textfile.Error) {
 	tree.Standardize() // keeps every offset
 	var file struct {
 		Targets []json.RawMessage `json:"targets"`
+		Read    json.RawMessage   `json:"read"`
 	}
-	if err := json.Unmarshal(tree.Pack(), &file); err != nil || file.Targets == nil {
+	if err := json.Unmarshal(tree.Pack(), &file); err != nil || file.Targets == nil && file.Read == nil {
 		return nil, &textfile.Error{Line: 1, Field: "targets", Err: errors.New(`must be a list, as in {"targets":[{"name":"mygame","command":["node","target.mjs"]}]}`)}
 	}
-	entries := make([]entry, len(file.Targets))
+	var readings []json.RawMessage
+	if file.Read != nil && json.Unmarshal(file.Read, &readings) != nil {
+		return nil, &textfile.Error{Line: 1, Field: "read", Err: errors.New(`must be a list, as in {"read":[{"files":["*.log"],"log":{"radix":16}}]}`)}
+	}
+	fault := func(list string, i int, key string, err error) *textfile.Error {
+		problem := &textfile.Error{Field: fmt.Sprintf("%s[%d]", list, i), Err: err}
+		at := tree.Find(fmt.Sprintf("/%s/%d", list, i))
+		if key != "" {
+			problem.Field += "." + key
+			if value := tree.Find(fmt.Sprintf("/%s/%d/%s", list, i, key)); value != nil {
+				at = value
+			}
+		}
+		if at != nil {
+			problem.Line, problem.Column = textfile.Position(text, at.StartOffset)
+		}
+		return problem
+	}
+	config := &Config{entries: make([]entry, len(file.Targets)), readings: make([]reading, len(readings))}
 	for i, item := range file.Targets {
-		if key, err := entries[i].parse(item, entries[:i]); err != nil {
-			problem := &textfile.Error{Field: fmt.Sprintf("targets[%d]", i), Err: err}
-			at := tree.Find(fmt.Sprintf("/targets/%d", i))
-			if key != "" {
-				problem.Field += "." + key
-				if value := tree.Find(fmt.Sprintf("/targets/%d/%s", i, key)); value != nil {
-					at = value
-				}
-			}
-			if at != nil {
-				problem.Line, problem.Column = textfile.Position(text, at.StartOffset)
-			}
-			return nil, problem
+		if key, err := config.entries[i].parse(item, config.entries[:i]); err != nil {
+			return nil, fault("targets", i, key, err)
 		}
 	}
-	return entries, nil
+	for i, item := range readings {
+		if key, err := config.readings[i].parse(item); err != nil {
+			return nil, fault("read", i, key, err)
+		}
+	}
+	return config, nil
 }
 
 // parse fills the entry, or returns the key at fault and why.
@@ -163,6 +178,8 @@ func describeType(t reflect.Type) string {
 		return "a string"
 	case reflect.Int:
 		return "a whole number"
+	case reflect.Float64:
+		return "a number"
 	case reflect.Bool:
 		return "true or false"
 	default:

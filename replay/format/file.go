@@ -12,6 +12,7 @@ import (
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/chunks"
+	"github.com/replayd/replayd/replay/format/internal/rply"
 )
 
 // A File is one revision of a recording on disk. Its exported fields never change.
@@ -23,6 +24,7 @@ type File struct {
 	// Warnings tell of what was read but is probably not what was meant.
 	Warnings []string
 
+	options Options
 	// size is that of the text or the bytes that were decoded.
 	size int64
 	torn bool
@@ -44,31 +46,25 @@ type textProgress struct {
 // ReadFile opens a recording. It keeps no descriptor open: large keyframes and
 // states of a binary file are read from the path, and checked, when they are
 // wanted. Every error is an [*Error].
-func ReadFile(path string) (*File, error) {
-	file, _, err := load(path, nil)
-	return file, err
-}
+func ReadFile(path string) (*File, error) { return Options{}.ReadFile(path) }
 
 // Read reads a whole recording, in any format, from a stream. The name stands
 // for it in errors and as the Path, so the File is not for reloading.
-func Read(name string, r io.Reader) (*File, error) {
-	file, _, err := loadStream(name, r, 0, nil)
-	if err != nil {
-		return nil, systemError(name, err)
-	}
-	return file, nil
-}
+func Read(name string, r io.Reader) (*File, error) { return Options{}.Read(name, r) }
 
 // load opens a file, and says how it differs from an old revision, if any.
-func load(path string, old *File) (*File, Change, error) {
-	file, change, err := loadPath(path, old)
+func load(path string, options Options, old *File) (*File, Change, error) {
+	file, change, err := loadPath(path, options, old)
+	if err == nil && file != old {
+		err = options.finish(file)
+	}
 	if err != nil {
 		return nil, Unchanged, textfile.InFile(path, withoutPath(err))
 	}
 	return file, change, nil
 }
 
-func loadPath(path string, old *File) (*File, Change, error) {
+func loadPath(path string, options Options, old *File) (*File, Change, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 {
 		return nil, Unchanged, notAFile(path, info)
 	}
@@ -87,10 +83,10 @@ func loadPath(path string, old *File) (*File, Change, error) {
 			return loadBinary(binarySource{path, file, info.Size(), info.ModTime(), fetchFrom(path)}, old)
 		}
 	}
-	return loadStream(path, file, info.Size(), old)
+	return loadStream(path, file, info.Size(), options, old)
 }
 
-func loadStream(path string, r io.Reader, sizeHint int64, old *File) (*File, Change, error) {
+func loadStream(path string, r io.Reader, sizeHint int64, options Options, old *File) (*File, Change, error) {
 	buffer := bytes.NewBuffer(make([]byte, 0, sizeHint+bytes.MinRead))
 	if _, err := buffer.ReadFrom(r); err != nil {
 		return nil, Unchanged, err
@@ -99,6 +95,9 @@ func loadStream(path string, r io.Reader, sizeHint int64, old *File) (*File, Cha
 	if err != nil {
 		return nil, Unchanged, err
 	}
+	if rply.Recognise(data) {
+		return loadText(path, data, options, old) // Read whole like text, but with every byte as it is.
+	}
 	if isBinary {
 		return loadBinary(binarySource{path: path, reader: bytes.NewReader(data), size: int64(len(data))}, old)
 	}
@@ -106,10 +105,10 @@ func loadStream(path string, r io.Reader, sizeHint int64, old *File) (*File, Cha
 	if err != nil {
 		return nil, Unchanged, err
 	}
-	return loadText(path, text, old)
+	return loadText(path, text, options, old)
 }
 
-func loadText(path string, text []byte, old *File) (_ *File, _ Change, err error) {
+func loadText(path string, text []byte, options Options, old *File) (_ *File, _ Change, err error) {
 	size := int64(len(text))
 	keepsOld := old != nil && old.text != nil && size >= old.size && xxh3.Hash128(text[:old.size]) == old.text.hash
 	progress, change := new(textProgress), Replaced
@@ -121,12 +120,12 @@ func loadText(path string, text []byte, old *File) (_ *File, _ Change, err error
 		*progress, change = *old.text, Grown
 		old.text.resume = nil
 	default:
-		if progress.codec, err = detect(text); err != nil {
+		if progress.codec, err = detect(text, options.Format); err != nil {
 			return nil, Unchanged, err
 		}
 	}
 	if progress.resume == nil {
-		progress.resume = progress.codec.newDecoder()
+		progress.resume = progress.codec.newDecoder(options)
 	}
 	d, err := progress.resume(text)
 	if err != nil {

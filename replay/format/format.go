@@ -18,9 +18,12 @@ import (
 	"github.com/replayd/replayd/replay/format/binary"
 	"github.com/replayd/replayd/replay/format/fourjs"
 	"github.com/replayd/replayd/replay/format/internal/document"
+	"github.com/replayd/replayd/replay/format/internal/given"
 	"github.com/replayd/replayd/replay/format/internal/lines"
 	"github.com/replayd/replayd/replay/format/internal/link"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
+	"github.com/replayd/replayd/replay/format/internal/rply"
+	"github.com/replayd/replayd/replay/format/internal/ticks"
 	"github.com/replayd/replayd/replay/format/jsonl"
 )
 
@@ -54,7 +57,7 @@ type codec struct {
 	recognise func(text []byte) bool
 	// newDecoder starts on a file. If the format grows, the decoder may be
 	// called again with the same text and more after it.
-	newDecoder func() decodeFunc
+	newDecoder func(Options) decodeFunc
 	grows      bool
 	binary     bool
 	write      func(io.Writer, *replay.Recording) error
@@ -88,6 +91,29 @@ var codecs = []codec{binaryCodec, {
 	grows:      true,
 	write:      jsonl.Write,
 }, {
+	name:       "nape",
+	extensions: []string{".rply"},
+	looksLike:  "binary, starting with RPLY",
+	recognise:  rply.Recognise,
+	newDecoder: filledIn(rply.Read),
+	binary:     true,
+	write:      rply.Write,
+	losses:     rply.Losses,
+}, {
+	name:       "forge",
+	looksLike:  `a JSON object with "fixed_dt" and "frames"`,
+	recognise:  ticks.IsForge,
+	newDecoder: filledIn(ticks.ReadForge),
+	write:      ticks.WriteForge,
+	losses:     ticks.ForgeLosses,
+}, {
+	name:       "keylog",
+	looksLike:  `a JSON array of objects with "tick" and "key"`,
+	recognise:  ticks.IsKeyLog,
+	newDecoder: filledIn(ticks.ReadKeyLog),
+	write:      ticks.WriteKeyLog,
+	losses:     ticks.KeyLogLosses,
+}, {
 	name:       "link",
 	looksLike:  "text with " + link.Prefix,
 	recognise:  link.Recognise,
@@ -96,8 +122,8 @@ var codecs = []codec{binaryCodec, {
 }}
 
 // whole is newDecoder for a format that is read all at once.
-func whole(read func([]byte) (*replay.Recording, []string, error)) func() decodeFunc {
-	return func() decodeFunc {
+func whole(read func([]byte) (*replay.Recording, []string, error)) func(Options) decodeFunc {
+	return func(Options) decodeFunc {
 		return func(text []byte) (d decoded, err error) {
 			d.recording, d.warnings, err = read(text)
 			return d, err
@@ -105,7 +131,15 @@ func whole(read func([]byte) (*replay.Recording, []string, error)) func() decode
 	}
 }
 
-func newLinesDecoder() decodeFunc {
+// filledIn is whole for a format that leaves some of its header to the options.
+func filledIn(read func([]byte, given.Values) (*replay.Recording, []string, error)) func(Options) decodeFunc {
+	return func(o Options) decodeFunc {
+		with := given.Values{Target: o.Target, FixedDeltaTime: o.FixedDeltaTime, Steps: o.Steps, Seed: o.Seed, Configuration: o.Configuration}
+		return whole(func(text []byte) (*replay.Recording, []string, error) { return read(text, with) })(o)
+	}
+}
+
+func newLinesDecoder(Options) decodeFunc {
 	var decoder lines.Decoder
 	return func(text []byte) (decoded, error) {
 		recording, warnings, err := decoder.Decode(text)
@@ -113,19 +147,23 @@ func newLinesDecoder() decodeFunc {
 	}
 }
 
-func detect(text []byte) (codec, error) {
+// detect returns the codec of a text, which is the named one if a name is given.
+func detect(text []byte, name string) (codec, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return codec{}, errors.New("the file is empty")
 	}
 	var tried []string
 	for _, c := range codecs {
-		if c.recognise != nil && c.recognise(text) {
+		if c.recognise != nil && (c.name == name || name == "" && c.recognise(text)) {
 			return c, nil
 		}
 		tried = append(tried, fmt.Sprintf("%s (%s)", c.name, c.looksLike))
 	}
+	if name != "" {
+		return codec{}, fmt.Errorf("this is not in the format %s", name)
+	}
 	unknown := fmt.Errorf("%w; tried %s", ErrUnknown, strings.Join(tried, ", "))
-	if bytes.TrimSpace(text)[0] == '{' {
+	if bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(text), []byte{'['})), []byte{'{'}) {
 		if _, offset, err := new(rawjson.Scanner).Value(text); err != nil {
 			return codec{}, textfile.At(text, offset, fmt.Errorf("%w; so this is %w", err, unknown))
 		}

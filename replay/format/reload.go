@@ -51,7 +51,7 @@ var errHalfSaved = errors.New("the recording has lost its end, so the file is pr
 func (f *File) Reload() (*File, Change, error) {
 	lastSeen := f.halfSavedSize
 	f.halfSavedSize = 0
-	next, change, err := load(f.Path, f)
+	next, change, err := load(f.Path, f.options, f)
 	if err != nil {
 		return nil, Unchanged, err
 	}

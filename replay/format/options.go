@@ -1,0 +1,159 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/replayd/replayd/internal/checklog"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/sim"
+)
+
+// Options say how to read a file. A zero field is the format's default.
+// Target to Configuration only fill in what a format has no place for. Where a
+// file settles one of them otherwise, the file wins, with a warning.
+type Options struct {
+	// Format is a format's name, for a file whose content is not to decide.
+	Format string   `json:"format,omitempty"`
+	Target sim.Info `json:"target,omitzero"`
+	// FixedDeltaTime is the length of a step, in seconds.
+	FixedDeltaTime float64 `json:"fixedDeltaTime,omitempty"`
+	// Steps is the length of the run.
+	Steps         int             `json:"steps,omitempty"`
+	Seed          sim.Seed        `json:"seed,omitempty"`
+	Configuration json.RawMessage `json:"configuration,omitempty"`
+	// Log applies to checksum logs only.
+	Log LogOptions `json:"log,omitzero"`
+}
+
+// LogOptions say how to read a checksum log. Its fields are Pattern, Step,
+// Checksums, Radix, StepRadix, Match and MaxRollback, as in docs/logs.md.
+type LogOptions = checklog.Options
+
+// ReadFile is the function [ReadFile] with options, which [File.Reload] keeps.
+func (o Options) ReadFile(path string) (*File, error) {
+	if err := o.Validate(); err != nil {
+		return nil, &Error{Path: path, Err: err}
+	}
+	file, _, err := load(path, o, nil)
+	return file, err
+}
+
+// Read is the function [Read] with options.
+func (o Options) Read(name string, r io.Reader) (*File, error) {
+	if err := o.Validate(); err != nil {
+		return nil, &Error{Path: name, Err: err}
+	}
+	file, _, err := loadStream(name, r, 0, o, nil)
+	if err == nil {
+		err = o.finish(file)
+	}
+	if err != nil {
+		return nil, systemError(name, err)
+	}
+	return file, nil
+}
+
+// Validate reports an option that suits no file.
+func (o Options) Validate() error {
+	var names []string
+	for _, c := range codecs {
+		names = append(names, c.name)
+	}
+	if _, err := o.Seed.MarshalJSON(); err != nil {
+		return err
+	}
+	switch dt := o.FixedDeltaTime; {
+	case o.Format != "" && !slices.Contains(names, o.Format):
+		return fmt.Errorf("there is no format %q; the formats are %s", o.Format, strings.Join(names, ", "))
+	case dt < 0 || math.IsNaN(dt) || math.IsInf(dt, 0):
+		return fmt.Errorf("the time step must be a positive number of seconds, not %v", dt)
+	case o.Steps < 0:
+		return fmt.Errorf("the number of steps must be positive, not %d", o.Steps)
+	case o.Configuration != nil && !json.Valid(o.Configuration):
+		return errors.New("the configuration is not JSON")
+	}
+	return o.Log.Validate()
+}
+
+// Or returns o with each zero field taken from defaults. A log's pattern and
+// its names of columns count as one field, since they exclude each other.
+func (o Options) Or(defaults Options) Options {
+	o.Format, o.Target = cmp.Or(o.Format, defaults.Format), cmp.Or(o.Target, defaults.Target)
+	o.FixedDeltaTime, o.Steps, o.Seed = cmp.Or(o.FixedDeltaTime, defaults.FixedDeltaTime), cmp.Or(o.Steps, defaults.Steps), cmp.Or(o.Seed, defaults.Seed)
+	if o.Configuration == nil {
+		o.Configuration = defaults.Configuration
+	}
+	log, other := &o.Log, defaults.Log
+	if log.Pattern == "" && log.Step == "" && len(log.Checksums) == 0 {
+		log.Pattern, log.Step, log.Checksums = other.Pattern, other.Step, other.Checksums
+	}
+	log.Radix, log.StepRadix = cmp.Or(log.Radix, other.Radix), cmp.Or(log.StepRadix, other.StepRadix)
+	log.Match, log.MaxRollback = cmp.Or(log.Match, other.Match), cmp.Or(log.MaxRollback, other.MaxRollback)
+	return o
+}
+
+// finish checks a newly read file against the options, so that no decoder can
+// pass one over in silence.
+func (o Options) finish(file *File) error {
+	if o.Format != "" && o.Format != file.Format {
+		return fmt.Errorf("this is in the format %s, not %s", file.Format, o.Format)
+	}
+	file.options = o
+	if file.Format != logFormat {
+		file.Warnings = slices.Concat(file.Warnings, o.overruled(file.Recording))
+	}
+	return nil
+}
+
+func (o Options) overruled(recording *replay.Recording) (warnings []string) {
+	header := recording.Header()
+	check := func(what string, given, read any) {
+		if reflect.ValueOf(given).IsZero() || given == read {
+			return
+		}
+		if reflect.ValueOf(read).IsZero() {
+			read = "none"
+		}
+		warnings = append(warnings, fmt.Sprintf("the %s that was given, %v, is not used, because the file itself settles it: %v", what, given, read))
+	}
+	compact := func(text []byte) string {
+		var out bytes.Buffer
+		_ = json.Compact(&out, text) // It fails only for an absent value.
+		return out.String()
+	}
+	check("target", o.Target.Name, header.Target.Name)
+	check("target version", o.Target.Version, header.Target.Version)
+	check("time step", o.FixedDeltaTime, header.FixedDeltaTime)
+	check("number of steps", o.Steps, recording.LastStep()-recording.FirstStep())
+	check("seed", o.Seed, header.Seed)
+	// A format may add its defaults to the configuration that is given.
+	if given, read := compact(o.Configuration), compact(header.Configuration); !holdsMembers(read, given) {
+		check("configuration", given, read)
+	}
+	return warnings
+}
+
+// holdsMembers reports whether one JSON object has every member of another.
+func holdsMembers(whole, part string) bool {
+	var wholeMembers, partMembers map[string]any
+	if json.Unmarshal([]byte(whole), &wholeMembers) != nil || json.Unmarshal([]byte(part), &partMembers) != nil {
+		return false
+	}
+	for key, value := range partMembers {
+		if other, has := wholeMembers[key]; !has || !reflect.DeepEqual(value, other) {
+			return false
+		}
+	}
+	return true
+}
+
+const logFormat = "log"
