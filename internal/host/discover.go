@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	recordingName = regexp.MustCompile(`(?i)\.replay(\.jsonl?)?(\.gz)?$`)
+	recordingName = regexp.MustCompile(`(?i)\.(replay(\.jsonl?)?|rply)(\.gz)?$`)
 	jsonName      = regexp.MustCompile(`(?i)\.(jsonl?|ndjson)(\.gz)?$`)
 )
 

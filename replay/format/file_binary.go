@@ -13,6 +13,7 @@ import (
 
 	"github.com/replayd/replayd/replay/format/internal/chunks"
 	"github.com/replayd/replayd/replay/format/internal/packing"
+	"github.com/replayd/replayd/replay/format/internal/rply"
 )
 
 // A binarySource is a binary recording, open for the moment. One in memory has
@@ -96,7 +97,7 @@ func unwrapBinary(data []byte) (_ []byte, isBinary bool, err error) {
 		return data, chunks.Recognise(data), nil
 	}
 	start := make([]byte, chunks.PreambleSize)
-	if _, err := io.ReadFull(reader, start); err != nil || !chunks.Recognise(start) {
+	if _, err := io.ReadFull(reader, start); err != nil || !chunks.Recognise(start) && !rply.Recognise(start) {
 		return data, false, nil
 	}
 	limit := packing.Limit()
