@@ -3,7 +3,7 @@ import type * as vscode from "vscode";
 import type { Services } from "./services";
 import { Session, type Memory } from "./session";
 
-const saveEveryMs = 500;
+const saveEveryMs = 200;
 const retryEveryMs = 500;
 
 /** A session for as long as its tab is open, and across a reload of the window. */
@@ -11,6 +11,7 @@ export class RecordingDocument implements vscode.CustomDocument {
   readonly session: Session;
   private readonly key: string;
   private saving?: NodeJS.Timeout;
+  private saved?: Memory;
   private awaitingChange = false;
 
   constructor(
@@ -19,12 +20,12 @@ export class RecordingDocument implements vscode.CustomDocument {
   ) {
     this.key = `session ${uri.toString()}`;
     this.session = new Session(uri.toString(), services, services.context.workspaceState.get<Memory>(this.key));
-    this.session.moved.on(() => this.saveSoon());
+    this.session.moved.on(() => this.save());
     this.session.changed.on(() => {
       const { state } = this.session;
       services.problems.report(uri, state);
       this.awaitChange(state.failure?.kind === "file");
-      this.saveSoon();
+      this.save();
     });
   }
 
@@ -36,10 +37,15 @@ export class RecordingDocument implements vscode.CustomDocument {
     void this.services.context.workspaceState.update(this.key, undefined);
   }
 
-  private saveSoon(): void {
-    this.saving ??= setTimeout(() => {
+  /** At once, unless it has just done so. */
+  private save(): void {
+    const { memory } = this.session;
+    if (this.saving || memory === this.saved) return;
+    this.saved = memory;
+    void this.services.context.workspaceState.update(this.key, memory);
+    this.saving = setTimeout(() => {
       this.saving = undefined;
-      void this.services.context.workspaceState.update(this.key, this.session.memory);
+      this.save();
     }, saveEveryMs);
   }
 

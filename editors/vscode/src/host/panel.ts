@@ -73,9 +73,6 @@ export class Panel {
   }
 
   private post(message: ToWebview): void {
-    if (!this.ready) return;
-    const { log } = this.services;
-    if (log.logLevel === vscode.LogLevel.Trace) log.trace(`To the webview: ${message.kind}, ${JSON.stringify(message).length} bytes`);
-    void this.view.webview.postMessage(message);
+    if (this.ready) void this.view.webview.postMessage(message);
   }
 }

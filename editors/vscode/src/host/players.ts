@@ -1,4 +1,5 @@
 import type { CallOptions } from "../shared/bridge";
+import { Failure } from "../shared/failure";
 import type { LabelledChecksum } from "../shared/messages";
 import type { BisectParams, Status } from "../shared/protocol";
 import type { Connection } from "./connection";
@@ -36,6 +37,7 @@ export class Players {
   ) {}
 
   static async open(connection: Connection, uri: string, options: OpenOptions, call: CallOptions): Promise<[Players, Status]> {
+    if (!uri.startsWith("file:")) throw Failure.of("request", `replayd reads only files on disk, and this is a ${uri.split(":")[0]} document. Save a copy, and open that.`);
     const status = await connection.request("replay/open", { uri, ...options, targetOptional: true }, call);
     const players = new Players(connection, status.player, options);
     players.revisions.set(status.player, status.revision);

@@ -45,7 +45,8 @@ function divergence(recording: vscode.Uri, { check: { verdict }, status }: Sessi
   const sides = verdict.pair.map((index) => verdict.sides[index]?.label).join(" against ");
   const headline = verdictHeadline(verdict) + ((status?.stale ?? status?.fileProblem) ? " (stale)" : "");
   const found = diagnostic([headline, verdictDetail(verdict), sides].filter(Boolean).join(". "), new vscode.Position(0, 0));
-  const query = JSON.stringify([recording]);
+  // As text, since a Uri object would not be translated between a remote window and this host.
+  const query = encodeURIComponent(JSON.stringify([recording.toString()]));
   found.code = { value: "show", target: vscode.Uri.from({ scheme: "command", path: "replayd.bisect", query }) };
   return [[recording, found]];
 }

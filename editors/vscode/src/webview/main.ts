@@ -72,7 +72,7 @@ document.addEventListener("pointerup", () => clicked.add(document.activeElement)
 document.addEventListener("focusout", () => clicked.clear());
 
 const main = h("main", { hidden: "" });
-main.append(scene.element, sash(main), controls.element, plot.element, inspector.element);
+main.append(scene.element, sash(main), controls.element, inspector.element, plot.element);
 document.body.append(header(actions.goToDivergence), problemBanners(() => inspector.show("log")), main);
 session.changed.on(() => {
   main.hidden = !session.status;

@@ -27,10 +27,10 @@ test("the demo lands on the divergence, with both values", async () => {
 test("follows the theme", async () => {
   const editor = bench.editor();
   const themes = [
-    ["Default Light Modern", "vscode-light", "#FFFFFF"],
-    ["Default High Contrast", "vscode-high-contrast", "#1F1F1F"],
-    ["Default High Contrast Light", "vscode-high-contrast-light", "#FFFFFF"],
-    ["Default Dark Modern", "vscode-dark", "#1F1F1F"],
+    ["Light Modern", "vscode-light", "#FFFFFF"],
+    ["Dark High Contrast", "vscode-high-contrast", "#1F1F1F"],
+    ["Light High Contrast", "vscode-high-contrast-light", "#FFFFFF"],
+    ["Dark Modern", "vscode-dark", "#1F1F1F"],
   ] as const;
   for (const [name, kind, paper] of themes) {
     await bench.setTheme(name, kind);
@@ -75,7 +75,6 @@ test("compares the files selected in the Explorer", async () => {
 
 test("keeps its comparison and step when the window reloads", async () => {
   await bench.editor().goTo(660);
-  // State is saved at intervals, and the command saves it first.
   await bench.editor().shows(".differences .note", /^\d+ fields differ at step 660/);
   await Promise.all([bench.page.waitForEvent("load"), bench.command("Developer: Reload Window")]);
   await bench.editor().shows(".sides", /faulty\.replay\.jsonl, as recorded.*sound\.replay\.jsonl, as recorded/);
@@ -106,6 +105,6 @@ test("verifies files into Problems, which leads to the step", async () => {
   await bench.page.locator(".notifications-toasts").getByText("Of 2 recordings, 1 same, 1 diverged.").waitFor();
   const problems = await bench.problems();
   await becomes(() => problems.textContent(), /faulty\.replay\.jsonl.*Diverged at step 601/);
-  await problems.locator("a", { hasText: "show" }).dispatchEvent("click");
+  await problems.locator("a", { hasText: "show" }).click();
   await bench.editor().isAt(601);
 });

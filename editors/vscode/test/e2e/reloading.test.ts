@@ -11,6 +11,7 @@ const bench = new Workbench((project) => {
   project.setBounce("0.76");
   project.write("broken.replay.jsonl", '{"replay":1}\n{"step":5,"checksum":"1"}\n{"step":2,"checksum":"2"}\n{"step":9,"end":true}\n');
   project.write("live.replay", "");
+  project.setSettings({});
 });
 const { project } = bench;
 
@@ -110,10 +111,10 @@ test("a file is followed while it is written", async () => {
 
 test("a daemon that cannot start is explained", async () => {
   const editor = bench.editor();
-  bench.server.configure({ "replayd.path": project.path("missing") });
+  project.setSettings({ "replayd.path": project.path("missing") });
   await editor.shows(".banner", /daemon is not running.*missing: there is no such program/s);
   await bench.snapshot("no daemon");
-  bench.server.configure({ "replayd.path": project.program });
+  project.setSettings({ "replayd.path": project.program });
   await editor.isAt(1800);
 });
 

@@ -14,8 +14,7 @@ const bench = new Workbench(
     project.configure({ ...ballTarget, build: ["touch", "built"] });
     project.write("daemon.sh", `#!/bin/sh\ntouch '${project.path("launched")}'\nexec '${project.program}' "$@"\n`);
     fs.chmodSync(project.path("daemon.sh"), 0o755);
-    fs.mkdirSync(project.path(".vscode"));
-    project.write(".vscode/settings.json", JSON.stringify({ "replayd.path": "./daemon.sh" }));
+    project.setSettings({ "replayd.path": "./daemon.sh" });
     // Having once been accepted in a terminal is not enough.
     project.replayd("trust", "replayd.json");
   },
@@ -40,7 +39,10 @@ test("granting trust starts the target", async () => {
   await editor.button("Manage Workspace Trust").click();
   await bench.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust/ }).first().click();
   await bench.page.locator('[id="status.workspaceTrust"]').waitFor({ state: "detached" });
-  await bench.command("View: Close Editor");
+  // Newer versions of VS Code show that page over the editor, and older ones in a tab.
+  const overlay = bench.page.locator(".monaco-modal-editor-block");
+  if (await overlay.isVisible()) await overlay.getByRole("button", { name: /^Close/ }).first().click();
+  else await bench.command("View: Close Editor");
   await editor.sceneIs(/step 45/);
   assert.deepEqual(traces(), ["built", "launched"]);
 });

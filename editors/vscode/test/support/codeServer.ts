@@ -17,6 +17,8 @@ const quietSettings = {
   "update.mode": "none",
   "extensions.autoCheckUpdates": false,
   "workbench.enableExperiments": false,
+  "breadcrumbs.enabled": false,
+  "remote.autoForwardPorts": false,
   "git.enabled": false,
   "files.autoSave": "off",
   "security.workspace.trust.startupPrompt": "never",
@@ -46,7 +48,8 @@ export class CodeServer {
     const env = { ...this.project.env, EXTENSIONS_GALLERY: "{}", PATH: path.dirname(program) + path.delimiter + process.env.PATH };
     const own = ["--config", path.join(root, "server.yaml"), "--user-data-dir", this.userData, "--extensions-dir", path.join(root, "extensions")];
     execFileSync(program, [...own, "--install-extension", path.resolve(`replayd-${process.platform}-${process.arch}.vsix`)], { env, stdio: "pipe" });
-    this.configure({});
+    fs.mkdirSync(path.join(this.userData, "User"), { recursive: true });
+    fs.writeFileSync(path.join(this.userData, "User", "settings.json"), JSON.stringify(quietSettings));
     const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy --disable-getting-started-override".split(" ");
     const child = spawn(program, [...own, ...flags, ...(restricted ? [] : ["--disable-workspace-trust"])], { env, detached: true });
     this.process = child;
@@ -59,11 +62,6 @@ export class CodeServer {
       if (!url) throw new Error(`code-server did not start:\n${output}`);
       return `${url}?folder=${encodeURIComponent(dir)}`;
     });
-  }
-
-  configure(settings: object): void {
-    fs.mkdirSync(path.join(this.userData, "User"), { recursive: true });
-    fs.writeFileSync(path.join(this.userData, "User", "settings.json"), JSON.stringify({ ...quietSettings, ...settings }));
   }
 
   /** The process that the extension's log names last. */

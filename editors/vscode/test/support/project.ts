@@ -56,6 +56,11 @@ export class Project {
     this.write("replayd.json", JSON.stringify({ targets }, null, 2));
   }
 
+  setSettings(settings: object): void {
+    fs.mkdirSync(this.path(".vscode"), { recursive: true });
+    this.write(".vscode/settings.json", JSON.stringify(settings));
+  }
+
   remove(): void {
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }

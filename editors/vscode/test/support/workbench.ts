@@ -42,7 +42,7 @@ export class Workbench {
     this.page = await this.browser.newPage({ viewport: { width: 1360, height: 860 } });
     this.page.setDefaultTimeout(patienceMs);
     this.page.on("pageerror", ({ stack = "" }) => stack.includes("dist/webview") && this.pageErrors.push(stack));
-    this.page.on("console", (message) => /Content Security Policy.*(nonce-|vscode-cdn)/.test(message.text()) && message.location().url.includes("dist/webview") && this.pageErrors.push(message.text()));
+    this.page.on("console", (message) => message.type() === "error" && message.location().url.includes("dist/webview") && this.pageErrors.push(message.text()));
     await this.page.goto(url);
     await this.page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
     // A file that is opened before the extension is known would stay in the text editor.
@@ -119,7 +119,9 @@ export class Workbench {
   }
 
   async setTheme(name: string, bodyClass: string): Promise<void> {
-    this.server.configure({ "workbench.colorTheme": name });
+    await this.command("Preferences: Color Theme");
+    await this.page.getByPlaceholder(/Select Color Theme/).fill(name);
+    await this.page.locator(".quick-input-list .label-name").getByText(name, { exact: true }).click();
     await becomes(() => this.editor().find("body").getAttribute("data-vscode-theme-kind"), bodyClass);
   }
 }

@@ -8,7 +8,7 @@ import { activeRecording, chooseRecording } from "./prompts";
 import { setUpTarget } from "./target";
 import { verify } from "./verify";
 
-/** The Explorer passes the file that was clicked and all that are selected. The palette passes nothing. */
+/** The Explorer passes the file that was clicked and all that are selected. A link passes a URI as text, and the palette nothing. */
 type Handler = (clicked: vscode.Uri | undefined, selected: vscode.Uri[]) => unknown;
 
 export function registerCommands(services: Services): vscode.Disposable[] {
@@ -35,9 +35,10 @@ export function registerCommands(services: Services): vscode.Disposable[] {
   for (const action of viewActions) handlers[action] = () => editors.active?.perform(action);
 
   const isUri = (value: unknown) => value instanceof vscode.Uri;
+  const toUri = (value: unknown) => (typeof value === "string" ? vscode.Uri.parse(value) : isUri(value) ? value : undefined);
   return Object.entries(handlers).map(([name, handle]) =>
     vscode.commands.registerCommand(`replayd.${name}`, (clicked: unknown, selected: unknown) =>
-      reportingErrors(() => handle(isUri(clicked) ? clicked : undefined, Array.isArray(selected) ? selected.filter(isUri) : [])),
+      reportingErrors(() => handle(toUri(clicked), Array.isArray(selected) ? selected.filter(isUri) : [])),
     ),
   );
 }

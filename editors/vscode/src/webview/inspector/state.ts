@@ -24,7 +24,11 @@ export class StatePane implements Pane {
     text: (line) => (line.kind === "field" ? `${line.row.path} = ${line.row.value}` : ""),
   });
   readonly element = h("div.pane", {}, h("div.filter", {}, this.box), this.note, this.rows.element);
-  private readonly refresher = paneRefresher((signal) => this.fetch(signal), (message) => this.show([], message));
+  private readonly refresher = paneRefresher(
+    (signal) => this.fetch(signal),
+    // With no target, the message goes on to say what the banner already does.
+    (message) => this.show([], session.status?.target ? message : message.replace(/, and .*/s, ".")),
+  );
 
   constructor(private readonly plot: (path: string) => void) {
     this.box.value = this.query.value;
@@ -77,11 +81,7 @@ export class StatePane implements Pane {
     if (!status?.target && !info?.states) return this.show([], "This file holds no states. A target would supply them.");
     const search = this.query.value.trim();
     const opened = new Map(this.opened.value);
-    const { pages, recorded, step } = await call("replay/tree", search ? { search } : { ranges: rangesFor(opened) }, { signal }).catch((error: unknown) => {
-      // The daemon's message goes on to give advice for a terminal.
-      throw status?.target || !(error instanceof Error) ? error : Object.assign(error, { message: error.message.replace(/, and .*/s, ".") });
-    });
-    this.element.dataset.step = String(step);
+    const { pages, recorded } = await call("replay/tree", search ? { search } : { ranges: rangesFor(opened) }, { signal });
     if (!search) return this.show(flatten(pages, opened), recorded ? "As recorded in the file." : "");
     const { rows = [], total = 0 } = pages[0] ?? {};
     const found = rows.map((row): Line => ({ kind: "field", row: { ...row, name: row.path }, level: 1, parent: "", open: false }));

@@ -1,6 +1,6 @@
 import type { FigureRequest, Panel, PlotResult, Theme } from "../../shared/protocol";
 import { sentence } from "../../shared/wording";
-import { clamp, fill, h, icon, iconButton, isDark, onKeys, onThemeChange, setAttributes, setText, textButton } from "../dom";
+import { clamp, fill, h, iconButton, isDark, onKeys, onThemeChange, setAttributes, setText, textButton } from "../dom";
 import { call, remembered, session } from "../host";
 import { Refresher } from "../refresher";
 import { Tabs } from "../tabs";
@@ -19,7 +19,7 @@ export class Plot {
   private readonly zoom = remembered<Span | undefined>("zoom", undefined);
   private readonly picture = h("div.picture", { role: "img" });
   private readonly overlay = new PlotOverlay((span) => this.zoomTo(span));
-  private readonly figure = h("div.figure", { tabindex: 0, role: "tabpanel", "aria-label": "Plot" }, this.picture, this.overlay.element);
+  private readonly figure = h("div.figure", { tabindex: 0, role: "tabpanel", "aria-label": "Plot" }, h("div.sheet", {}, this.picture, this.overlay.element));
   private readonly notice = h("span.notice", { role: "status" });
   private readonly tabs = new Tabs<Panel>("Plots", { timeline: "Checksums", divergence: "Spread", field: "" }, (panel) => {
     this.panel.value = panel;
@@ -49,6 +49,11 @@ export class Plot {
 
   export(): void {
     void call("editor/exportPlot", this.request());
+  }
+
+  private cancel(): void {
+    this.refresher.cancel();
+    this.fail("The plot was cancelled.");
   }
 
   private zoomTo(span: Span | undefined): void {
@@ -84,17 +89,19 @@ export class Plot {
     this.tabs.mark(request.panels[0]);
     this.whole.hidden = request.from === undefined;
     if (!session.status || this.figure.clientWidth === 0) return;
-    const { epoch, comparedWith, check } = session.state;
+    const { epoch, comparedWith } = session.state;
     const wanted = { figure: JSON.stringify([request, this.figure.clientWidth, comparedWith]), epoch };
     if (wanted.figure !== this.wanted.figure) this.refresher.restart();
     else if (wanted.epoch !== this.wanted.epoch) this.refresher.request();
-    if (check.cancelled && !this.picture.hasChildNodes()) this.refresher.cancel();
     this.wanted = wanted;
   }
 
   private async fetch(signal: AbortSignal): Promise<void> {
-    const onProgress = (message: string) => fill(this.notice, h("span.ellipsis", {}, sentence(message)), cancel);
-    const cancel = textButton("Cancel", () => this.refresher.cancel(), "link");
+    const progress = h("span.ellipsis");
+    const onProgress = (message: string) => {
+      setText(progress, sentence(message));
+      if (!progress.isConnected) fill(this.notice, progress, textButton("Cancel", () => this.cancel(), "link"));
+    };
     const request = this.request();
     this.figure.ariaBusy = "true";
     try {
@@ -117,7 +124,8 @@ export class Plot {
 
   private fail(message: string): void {
     setAttributes(this.picture, { role: undefined, "aria-label": undefined });
-    fill(this.picture, h("p.empty", {}, icon("warning"), ` ${sentence(message)}`));
+    fill(this.picture, h("p.empty", {}, `${sentence(message)} `, textButton("Try Again", () => this.refresher.request(), "link")));
+    this.figure.ariaBusy = "false";
     this.overlay.element.hidden = true;
   }
 }

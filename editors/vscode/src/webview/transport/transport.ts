@@ -15,6 +15,7 @@ export function transport(): { element: HTMLElement; editStep: () => void } {
   const step = stepBox();
   const total = h("span.total");
   const time = h("span.time");
+  const progress = h("span.ellipsis");
   const notice = h("span.notice", { role: "status" });
   speed.addEventListener("change", () => playback.setSpeed(Number(speed.value)));
 
@@ -31,7 +32,8 @@ export function transport(): { element: HTMLElement; editStep: () => void } {
     step.style.width = `${Math.max(String(status.lastStep).length, 3) + 2}ch`;
     setText(total, `of ${status.lastStep}`);
     setText(time, clockTime(status.step * (info?.fixedDeltaTime ?? 0)));
-    fillIfChanged(notice, [mover.progress, mover.error, status.approximate], () => noticeContent(status.approximate));
+    setText(progress, sentence(mover.progress ?? ""));
+    fillIfChanged(notice, [!mover.progress, mover.error, status.approximate], () => noticeContent(status.approximate, progress));
   }
   session.moved.on(render);
   mover.changed.on(render);
@@ -67,12 +69,12 @@ function stepBox(): HTMLInputElement {
   return box;
 }
 
-function noticeContent(approximate: boolean): Child[] {
+function noticeContent(approximate: boolean, progress: HTMLElement): Child[] {
   if (mover.error) return [icon("error"), h("span.ellipsis", { title: mover.error }, sentence(mover.error))];
   const title = "This state comes from a keyframe, and has not been checked against the straight run yet.";
   return [
     approximate && h("span.badge.unchecked", { title }, "Not checked yet"),
-    mover.progress && h("span.ellipsis", {}, sentence(mover.progress)),
+    mover.progress && progress,
     mover.progress && textButton("Cancel", () => mover.cancel(), "link"),
   ];
 }
