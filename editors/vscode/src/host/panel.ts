@@ -14,18 +14,16 @@ type Handlers = {
 
 /** Joins one webview to its session. A hidden webview loses its page, and says that it is ready again when shown. */
 export class Panel {
+  /** Whether a page is known to be listening. */
   private ready = false;
-  private waitingActions: ViewAction[] = [];
+  private disposed = false;
+  private readonly waitingActions: ViewAction[] = [];
   private readonly responder = new Responder(
     (reply) => this.post(reply),
     (method, params, options) => this.handle(method, params, options),
   );
   private readonly handlers: Handlers = {
-    "editor/ready": () => {
-      this.ready = true;
-      this.post({ kind: "state", state: this.session.state });
-      for (const action of this.waitingActions.splice(0)) this.perform(action);
-    },
+    "editor/ready": () => this.post({ kind: "state", state: this.session.state }),
     "editor/act": ({ action, problem }) => performAction(this.services, this.session, action, problem),
     "editor/checksums": ({ step }, options) => this.session.checksums(step, options),
     "editor/exportPlot": (figure) => exportPlot(this.session, figure),
@@ -40,14 +38,14 @@ export class Panel {
     const assets = vscode.Uri.joinPath(services.context.extensionUri, "dist", "webview");
     view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
     const listeners = [
-      view.webview.onDidReceiveMessage((message: CallMessage) => void this.responder.receive(message)),
+      view.webview.onDidReceiveMessage((message: CallMessage) => this.receive(message)),
       view.onDidChangeViewState(() => view.visible || this.hidden()),
       session.changed.on(() => this.post({ kind: "state", state: session.state })),
       session.moved.on((status) => this.post({ kind: "status", status })),
       session.logged.on(() => this.post({ kind: "logged" })),
     ];
     view.onDidDispose(() => {
-      this.ready = false;
+      this.disposed = true;
       this.responder.cancelAll();
       for (const listener of listeners) listener.dispose();
     });
@@ -57,6 +55,12 @@ export class Panel {
   perform(action: ViewAction): void {
     if (this.ready) this.post({ kind: "action", action });
     else this.waitingActions.push(action);
+  }
+
+  private receive(message: CallMessage): void {
+    void this.responder.receive(message);
+    this.ready = this.view.visible;
+    for (const action of this.waitingActions.splice(0)) this.perform(action);
   }
 
   private hidden(): void {
@@ -73,6 +77,6 @@ export class Panel {
   }
 
   private post(message: ToWebview): void {
-    if (this.ready) void this.view.webview.postMessage(message);
+    if (!this.disposed) void this.view.webview.postMessage(message);
   }
 }

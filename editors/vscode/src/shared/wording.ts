@@ -31,7 +31,7 @@ export function verdictHeadline({ outcome, step, lastMatch, compared }: Verdict)
 }
 
 export function verdictDetail({ outcome, fields, fieldCount, fieldsStep, step, parts, compared }: Verdict): string {
-  if (outcome === "same") return `Compared from step ${compared.from} to ${compared.to}`;
+  if (outcome === "same") return compared.count === 1 ? `Compared at step ${compared.to}` : `Compared from step ${compared.from} to ${compared.to}`;
   if (outcome === "unknown") return "";
   const first = fields[0];
   if (!first) return parts.length > 0 ? `In ${parts.join(", ")}` : "";

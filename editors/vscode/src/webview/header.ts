@@ -33,7 +33,7 @@ export function header(showDivergence: () => void): HTMLElement {
     setText(headline, summary.headline);
     setText(detail, summary.detail);
     detail.title = summary.detail;
-    setText(change, check.running ? "" : describeChange(check));
+    setText(change, check.running || status?.stale || status?.fileProblem ? "" : describeChange(check));
     fillIfChanged(actions, [check.cancellable, check.verdict?.outcome, comparedWith, trusted, !status], buttons);
     fillIfChanged(notes, check.verdict?.notes, () => noteList(check.verdict?.notes ?? []));
   });

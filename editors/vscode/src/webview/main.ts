@@ -60,6 +60,7 @@ const keys: Record<string, () => void> = {
   },
 };
 
+const clicked = new Set<Element | null>();
 onKeys(document.documentElement, (key, { target, shiftKey }) => {
   const element = target as Element;
   // A button that was clicked keeps the focus, but Space is only its own if the keyboard went there.
@@ -67,7 +68,6 @@ onKeys(document.documentElement, (key, { target, shiftKey }) => {
   if (element.matches("input, select") || pressesButton) return undefined;
   return keys[`${shiftKey ? "shift+" : ""}${key.toLowerCase()}`] ?? keys[key.toLowerCase()];
 });
-const clicked = new Set<Element | null>();
 document.addEventListener("pointerup", () => clicked.add(document.activeElement));
 document.addEventListener("focusout", () => clicked.clear());
 

@@ -14,6 +14,8 @@ const bench = new Workbench((project) => {
   project.replayd("convert", "sound.replay.jsonl", "match.replay");
   fs.copyFileSync(path.join(repository, "testdata/rapier/drop.replay.jsonl"), project.path("drop.replay.jsonl"));
   if (fs.existsSync(phase10)) fs.copyFileSync(phase10, project.path("phase10.replay.json"));
+  const keyframe = /"snapshot":"[^"]+"/.exec(project.read("sound.replay.jsonl"))?.[0];
+  project.write("days.replay.jsonl", `{"replay":1,"target":{"name":"arena","version":"1"}}\n{"step":19999990,${keyframe}}\n{"step":20000000,"checksum":"1","end":true}\n`);
   project.configure({ name: "rapier2d", command: [process.execPath, path.join(repository, "sim/examples/rapier/target.mjs")] });
 });
 
@@ -29,14 +31,15 @@ test("a binary recording opens in the editor", async () => {
   await bench.file("match.replay").click();
   const editor = bench.editor();
   await editor.says("Same at 1801 steps", "good");
+  await editor.plotIs(/checksums/);
   await editor.sceneIs(/^Scene at step 0: \d{2,} shapes$/);
 });
 
 test("steps by button, key and command", async () => {
   const editor = bench.editor();
-  const start = await editor.picture();
   await editor.button("Step Forward").click();
-  await editor.isAt(1);
+  await editor.sceneIs(/step 1:/);
+  const start = await editor.picture();
   for (let presses = 0; presses < 10; presses++) await bench.page.keyboard.press("ArrowRight");
   await editor.isAt(11);
   await bench.page.keyboard.press("Shift+ArrowLeft");
@@ -47,7 +50,9 @@ test("steps by button, key and command", async () => {
   await editor.sceneIs(/step 1800/);
   assert.notEqual(await editor.picture(), start);
   await editor.slider.press("Home");
-  await becomes(() => editor.picture(), start);
+  await editor.isAt(0);
+  await editor.slider.press("ArrowRight");
+  await eventually(async () => assert((await editor.picture()) === start));
 });
 
 test("scrubs, and lands on a checked state", async () => {
@@ -76,14 +81,15 @@ test("plays, pauses and loops", async () => {
 
 test("pans and zooms the scene", async () => {
   const editor = bench.editor();
-  await editor.goTo(300);
-  await editor.sceneIs(/step 300/);
-  await editor.button("Fit the Scene").click();
-  await editor.button("Zoom In").click();
-  await editor.button("Zoom Out").click();
+  await editor.goTo(0);
+  await editor.sceneIs(/step 0/);
   const fitted = await editor.picture();
-  await editor.drag("canvas", 0.4, 0.7);
-  await eventually(async () => assert.notEqual(await editor.picture(), fitted));
+  for (const move of [() => editor.find("canvas").press("+"), () => editor.drag("canvas", 0.4, 0.7)]) {
+    await move();
+    await eventually(async () => assert((await editor.picture()) !== fitted));
+    await editor.button("Fit the Scene").click();
+    await eventually(async () => assert((await editor.picture()) === fitted));
+  }
 });
 
 test("the plot seeks on a click, zooms on a drag, and tells checksums", async () => {
@@ -154,6 +160,19 @@ test("comes back at its step after the daemon is killed", async () => {
   await editor.button("Step Forward").click();
   await editor.isAt(778);
   await editor.sceneIs(/step 778/);
+});
+
+test("long work shows progress and can be cancelled, and a state ahead of it is marked", async () => {
+  const editor = await bench.open("days.replay.jsonl");
+  await editor.shows(".verdict .detail", /\d+ of 20000000/);
+  await editor.find(".verdict").getByRole("button", { name: "Cancel" }).click();
+  await editor.says("Check cancelled", "neutral");
+  await bench.page.mouse.click(...(await editor.along(".scrubber", 0.998)));
+  await editor.sceneIs(/step 20000000/);
+  await editor.shows(".transport .notice", /Not checked yet/);
+  await bench.snapshot("unchecked");
+  await editor.slider.press("Home");
+  await editor.isAt(0);
 });
 
 test("plays a recording on Rapier", async () => {

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import * as fs from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import * as path from "node:path";
 import { test } from "node:test";
 import { ballTarget } from "../support/project";
-import { becomes, eventually } from "../support/wait";
+import { becomes } from "../support/wait";
 import { Workbench } from "../support/workbench";
 
 const bench = new Workbench((project) => {
@@ -42,6 +43,16 @@ test("fixing the target's source turns the verdict green", async () => {
   await editor.shows(".change", /divergence at step 45 is gone/);
   await editor.isAt(45);
   await becomes(() => bench.statusBar.textContent(), /Same at 201 steps/);
+});
+
+test("a click on the scene finds the entity in the state", async () => {
+  const editor = bench.editor();
+  await editor.goTo(0);
+  await editor.sceneIs(/step 0/);
+  await editor.button("Fit the Scene").click();
+  const { width = 0, height = 0 } = (await editor.find("canvas").boundingBox()) ?? {};
+  await editor.find("canvas").click({ position: { x: width / 2, y: height * 0.08 } });
+  await editor.shows('[role="treeitem"]', /^ball\.y8\nball\.vy0$/);
 });
 
 test("a failed build shows its output and marks the verdict stale", async () => {
@@ -88,24 +99,24 @@ test("a file that cannot be opened shows why, and opens once it is mended", asyn
   await bench.command("View: Toggle Panel Visibility");
 });
 
-test("a file is followed while it is written", async () => {
-  project.addDemo();
-  project.replayd("convert", "sound.replay.jsonl", "whole.replay");
-  const whole = fs.readFileSync(project.path("whole.replay"));
+test("a running game is followed as it records", async (t) => {
+  const program = path.join(project.root, "recorder");
+  execFileSync("go", ["build", "-o", program, "./test/support/testdata/game"]);
   const editor = await bench.open("live.replay");
   await editor.shows(".banner", /cannot be opened/);
 
-  const writer = fs.openSync(project.path("live.replay"), "a");
-  const third = Math.floor(whole.length / 3);
-  fs.writeSync(writer, whole.subarray(0, third));
+  const game = spawn(program, [project.path("live.replay")], { stdio: ["pipe", "inherit", "inherit"] });
+  t.after(() => game.kill());
+  game.stdin.write("\n");
+  await editor.endsAt(600);
   await editor.button("Follow the End").click();
-  await eventually(async () => assert((await editor.step()) > 0));
-  const first = await editor.step();
-  fs.writeSync(writer, whole.subarray(third, 2 * third));
-  await eventually(async () => assert((await editor.step()) > first));
-  fs.writeSync(writer, whole.subarray(2 * third));
-  fs.closeSync(writer);
+  await editor.sceneIs(/step 600/);
+  game.stdin.write("\n");
+  await editor.sceneIs(/step 1200/);
+  await editor.says("Same at 1201 steps", "good");
+  game.stdin.end("\n");
   await editor.sceneIs(/step 1800/);
+  await editor.plotIs(/steps 0 to 1800/);
   await editor.says("Same at 1801 steps", "good");
 });
 

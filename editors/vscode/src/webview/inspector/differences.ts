@@ -1,4 +1,4 @@
-import type { Field, SideReport } from "../../shared/protocol";
+import type { Field, Moment, SideReport } from "../../shared/protocol";
 import { plural, sentence } from "../../shared/wording";
 import { fillIfChanged, h, icon, textButton, type Child } from "../dom";
 import { session } from "../host";
@@ -40,14 +40,19 @@ export function differencesPane(plot: (path: string) => void): Pane {
     else if (moment.comparable) say(`${count(moment.fieldCount)} at step ${moment.step}${moment.fieldCount > mostRows ? `; these are the first ${mostRows}` : ""}.`);
     else if (moment.step === verdict?.step && verdict.fieldsStep !== null) {
       fields = verdict.fields;
-      say(`Both states cannot be had at step ${moment.step}. ${count(verdict.fieldCount)} at step ${verdict.fieldsStep}.`, verdict.fieldsStep);
-    } else say(`Both states cannot be had at step ${moment.step}, so their fields cannot be compared.`, moment.nextComparable);
+      say(`${lacking(moment)}. ${count(verdict.fieldCount)} at step ${verdict.fieldsStep}.`, verdict.fieldsStep);
+    } else say(`${lacking(moment)}, so the fields cannot be compared.`, moment.nextComparable);
     rows.show(fields.slice(0, mostRows));
   }
 
   const refresher = paneRefresher(() => Promise.resolve(render()), () => undefined);
   sides.changed.on(() => element.hidden || refresher.request());
   return { element, refresh: () => refresher.request() };
+}
+
+function lacking({ sides: [a, b], step }: Moment): string {
+  const whose = !a.stateFrom === !b.stateFrom ? "The sides' own states" : `${a.stateFrom ? "B" : "A"}'s own state`;
+  return `${whose} cannot be had at step ${step}`;
 }
 
 function count(fields: number): string {

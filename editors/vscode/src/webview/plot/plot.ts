@@ -21,7 +21,7 @@ export class Plot {
   private readonly overlay = new PlotOverlay((span) => this.zoomTo(span));
   private readonly figure = h("div.figure", { tabindex: 0, role: "tabpanel", "aria-label": "Plot" }, h("div.sheet", {}, this.picture, this.overlay.element));
   private readonly notice = h("span.notice", { role: "status" });
-  private readonly tabs = new Tabs<Panel>("Plots", { timeline: "Checksums", divergence: "Spread", field: "" }, (panel) => {
+  private readonly tabs = new Tabs<Panel>("Plots", { timeline: "Timeline", divergence: "Spread", field: "" }, (panel) => {
     this.panel.value = panel;
     this.update();
   });

@@ -7,6 +7,8 @@ export interface Colours {
   a: string;
   b: string;
   font: string;
+  /** The opacity of what both sides share. */
+  faded: number;
 }
 
 interface Pen {
@@ -51,7 +53,7 @@ export class Painter {
       return new Set(own.filter((shape) => (shape.entity && paths.has(shape.entity)) || ((!shape.entity || listIsCut) && looksOtherwise(shape))));
     };
     const [ofA, ofB] = [differing(a, b), differing(b, a)];
-    this.shapes(a.filter((shape) => !ofA.has(shape)), { alpha: ofA.size + ofB.size > 0 ? 0.4 : 1 });
+    this.shapes(a.filter((shape) => !ofA.has(shape)), { alpha: ofA.size + ofB.size > 0 ? this.colours.faded : 1 });
     this.shapes([...ofA], { colour: this.colours.a });
     this.shapes([...ofB], { colour: this.colours.b, hollow: true });
     const entities = new Set([...ofA, ...ofB].flatMap(({ entity }) => entity ?? []));

@@ -120,13 +120,13 @@ export class Scene {
 function legend(moment: Moment | undefined, target: string | undefined): Child[] {
   if (!moment) return [target !== undefined && h("span.ellipsis", {}, `Run on ${target}`)];
   return moment.sides.map(({ label, shapes }, index) => {
-    const text = shapes ? label : `${label}: no state at this step`;
-    return h(`span.key${shapes ? "" : ".absent"}`, { title: text }, h(`span.side.${index ? "b" : "a"}`, {}, index ? "B" : "A"), h("span.ellipsis", {}, text));
+    const text = shapes ? label : "no state at this step";
+    return h(`span.key${shapes ? "" : ".absent"}`, { title: label }, h(`span.side.${index ? "b" : "a"}`, {}, index ? "B" : "A"), h("span.ellipsis", {}, text));
   });
 }
 
 function coloursOf(element: Element): Colours {
   const style = getComputedStyle(element);
   const variable = (name: string) => style.getPropertyValue(name);
-  return { ink: style.color, paper: variable("--vscode-editor-background"), a: variable("--side-a"), b: variable("--side-b"), font: style.fontFamily };
+  return { ink: style.color, paper: variable("--vscode-editor-background"), a: variable("--side-a"), b: variable("--side-b"), font: style.fontFamily, faded: Number(variable("--faded")) };
 }
