@@ -150,15 +150,17 @@ func Examine(ctx context.Context, patient compare.Side, settings Settings) (Repo
 	for _, name := range Names() {
 		d.verdicts[name] = new(skipped("not asked for"))
 	}
-	share := time.Duration(settings.Budget * float64(time.Second) / float64(1+len(stages)))
+	budget, began := time.Duration(settings.Budget*float64(time.Second)), time.Now()
+	share := budget / time.Duration(1+len(stages))
 	d.reportProgress(ctx, 0)
 	var err error
 	if *d.verdicts[freshRuns], err = d.tryFreshRuns(ctx, share); err != nil {
 		return Report{}, err
 	}
 	d.reportProgress(ctx, 1)
-	for _, stage := range stages {
-		d.runStage(ctx, stage, share)
+	for i, stage := range stages {
+		// A stage also gets its part of what the earlier ones did not need.
+		d.runStage(ctx, stage, max(share, (budget-time.Since(began))/time.Duration(len(stages)-i)))
 	}
 	d.foldRepeats()
 	*d.verdicts[recorded] = d.judgeRecording(ctx)

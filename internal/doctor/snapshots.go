@@ -98,7 +98,10 @@ func (d *doctor) tryRestores(ctx context.Context, what string, steps []int, load
 		if !first.left {
 			continue
 		}
+		// Confirming is outside the budget, or one bad keyframe would hide the next.
+		left := time.Until(deadline)
 		confirmed, err := d.confirm(ctx, s, first)
+		deadline = time.Now().Add(left)
 		if err != nil || confirmed.findings[0].Cause != IncompleteSnapshot {
 			return confirmed, err
 		}
