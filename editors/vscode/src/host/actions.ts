@@ -3,6 +3,7 @@ import type { EditorProblem } from "../shared/failure";
 import type { HostAction } from "../shared/messages";
 import { compareWithBuild, compareWithFile } from "./commands/compare";
 import { allowConfig, openConfig, setUpTarget, showAt } from "./commands/target";
+import { runDoctor } from "./doctor/command";
 import { reportingErrors } from "./notify";
 import type { Services } from "./services";
 import type { Session } from "./session";
@@ -12,6 +13,8 @@ type Action = (services: Services, session: Session, problem?: EditorProblem) =>
 const actions: Record<HostAction, Action> = {
   runAgain: (_, session) => session.runAgain(),
   cancelCheck: (_, session) => session.cancelCheck(),
+  runDoctor: (services, { uri }) => runDoctor(services, vscode.Uri.parse(uri)),
+  cancelDoctor: (_, session) => session.doctor.cancel(),
   stopComparing: (_, session) => session.compare({}),
   ignoreVersion: (_, session) => session.ignoreVersion(),
   compareWithFile: (services, { uri }) => compareWithFile(services, vscode.Uri.parse(uri)),

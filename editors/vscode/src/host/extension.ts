@@ -6,14 +6,15 @@ import { Editors } from "./editors";
 import { describeLaunch } from "./launch";
 import { Problems } from "./problems";
 import type { Services } from "./services";
+import { Links } from "./sharing/links";
 import { showVerdictInStatusBar } from "./statusBar";
 
-let stopDaemon: (() => Promise<void>) | undefined;
+let stopDaemon: (() => Promise<unknown>) | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("replayd", { log: true });
   const daemon = new Daemon(() => describeLaunch(context), (line) => log.info(line));
-  const services: Services = {
+  const core: Omit<Services, "links"> = {
     context,
     log,
     daemon,
@@ -22,7 +23,8 @@ export function activate(context: vscode.ExtensionContext): void {
     trusted: () => vscode.workspace.isTrusted,
     poll: () => vscode.workspace.getConfiguration("replayd").get("poll", false),
   };
-  stopDaemon = () => daemon.stop();
+  const services: Services = { ...core, links: new Links(core) };
+  stopDaemon = () => Promise.all([daemon.stop(), services.links.dispose()]);
   // The daemon learns of trust, folders and settings only as it starts.
   const restart = () => void daemon.restart();
   context.subscriptions.push(

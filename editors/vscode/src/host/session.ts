@@ -4,8 +4,9 @@ import { ErrorCode, Failure } from "../shared/failure";
 import { comparisonMethods, type Calls, type ForwardedMethod, type LabelledChecksum, type SessionState } from "../shared/messages";
 import type { Requests, Status } from "../shared/protocol";
 import { Checker } from "./checker";
-import type { Notification } from "./connection";
+import type { Connection, Notification } from "./connection";
 import type { Daemon } from "./daemon";
+import { Examiner } from "./doctor/examiner";
 import { fileName, Players, type Comparison, type Transport } from "./players";
 
 /** What a session needs to come back as it was. */
@@ -16,7 +17,7 @@ export interface Memory {
 }
 
 export interface Environment {
-  daemon: Daemon;
+  daemon: Pick<Daemon, "connect" | "reset">;
   trusted(): boolean;
   poll(): boolean;
 }
@@ -41,6 +42,16 @@ export class Session {
     },
     () => this.changed.fire(),
   );
+  /** How often the file has been opened. Revisions start again each time. */
+  private openings = 0;
+  readonly doctor = new Examiner(
+    (options) => this.withPlayer((connection, player) => connection.request("replay/doctor", { player }, options)),
+    () => {
+      const { status } = this.view;
+      return status && !status.stale && !status.fileProblem ? `${this.openings} ${status.revision}` : undefined;
+    },
+    () => this.changed.fire(),
+  );
 
   constructor(
     readonly uri: string,
@@ -54,7 +65,7 @@ export class Session {
   get state(): SessionState {
     const { others = [], against } = this.comparison;
     const comparedWith = others.map(fileName).join(", ") || against?.command.join(" ");
-    return { ...this.view, name: fileName(this.uri), trusted: this.environment.trusted(), epoch: this.epoch, comparedWith, check: this.checker.state };
+    return { ...this.view, name: fileName(this.uri), trusted: this.environment.trusted(), epoch: this.epoch, comparedWith, check: this.checker.state, doctor: this.doctor.state };
   }
 
   /** Resolves once the file is open, or has failed to. */
@@ -81,6 +92,13 @@ export class Session {
     const result = await players.connection.request(method, { ...params, ...sides }, options);
     if ("playing" in result && players === this.players) this.move(result);
     return result;
+  }
+
+  /** For requests that the webview may not make. */
+  async withPlayer<T>(work: (connection: Connection, player: string) => Promise<T>): Promise<T> {
+    await this.ready();
+    const { connection, own } = this.requirePlayers();
+    return work(connection, own);
   }
 
   async checksums(step: number, options: CallOptions): Promise<LabelledChecksum[]> {
@@ -121,6 +139,7 @@ export class Session {
 
   dispose(): void {
     this.onReset.dispose();
+    this.doctor.cancel();
     this.release();
     this.checker.forget();
   }
@@ -148,6 +167,7 @@ export class Session {
 
   private reopen(): Promise<void> {
     this.release();
+    this.openings++;
     this.opening = new AbortController();
     this.checker.forget({ running: true });
     return (this.opened = this.open(this.opening.signal));

@@ -1,6 +1,7 @@
 // What the extension host and the webview say to each other.
 
 import type { ReplyMessage } from "./bridge";
+import type { DoctorState } from "./doctor";
 import type { EditorProblem } from "./failure";
 import type { Change, FigureRequest, HostInfo, Requests, Status, Theme, Verdict } from "./protocol";
 
@@ -18,6 +19,7 @@ export interface SessionState {
   /** What the user chose to compare with; absent for the file against its own target. */
   comparedWith?: string;
   check: CheckState;
+  doctor?: DoctorState;
 }
 
 export interface CheckState {
@@ -64,14 +66,14 @@ export type Calls = EditorCalls & { [M in ForwardedMethod]: { params: OwnParams<
 
 /** What a button in the webview can ask the host to do. */
 export type HostAction =
-  | "runAgain" | "cancelCheck" | "compareWithFile" | "compareWithBuild" | "stopComparing"
+  | "runAgain" | "cancelCheck" | "compareWithFile" | "compareWithBuild" | "stopComparing" | "runDoctor" | "cancelDoctor"
   | "setUpTarget" | "manageTrust" | "allowConfig" | "openConfig" | "ignoreVersion" | "openAsText"
   | "restartDaemon" | "showDaemonLog" | "openSettings";
 
 /** What a key, a button or a command can ask the webview to do. Each is also the command `replayd.NAME`. */
 export const viewActions = [
   "playPause", "stepForward", "stepBack", "frameForward", "frameBack", "goToStart", "goToEnd", "goToStep", "goToDivergence",
-  "faster", "slower", "toggleLoop", "toggleFollow", "exportPlot",
+  "faster", "slower", "toggleLoop", "toggleFollow", "exportPlot", "showDoctor",
 ] as const;
 
 export type ViewAction = (typeof viewActions)[number];

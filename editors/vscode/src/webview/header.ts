@@ -17,6 +17,7 @@ export function header(showDivergence: () => void): HTMLElement {
     if (!status) return [];
     return [
       check.cancellable && textButton("Cancel", () => act("cancelCheck"), "link"),
+      check.verdict?.outcome === "diverged" && status.target && comparedWith === undefined && textButton("Find the Cause", () => act("runDoctor"), "link"),
       check.verdict?.outcome === "diverged" && iconButton("target", "Go to Divergence", showDivergence, "D"),
       iconButton("refresh", "Run Again", () => act("runAgain")),
       iconButton("diff", "Compare with a File", () => act("compareWithFile")),
@@ -34,7 +35,7 @@ export function header(showDivergence: () => void): HTMLElement {
     setText(detail, summary.detail);
     detail.title = summary.detail;
     setText(change, check.running || status?.stale || status?.fileProblem ? "" : describeChange(check));
-    fillIfChanged(actions, [check.cancellable, check.verdict?.outcome, comparedWith, trusted, !status], buttons);
+    fillIfChanged(actions, [check.cancellable, check.verdict?.outcome, comparedWith, trusted, !status, !status?.target], buttons);
     fillIfChanged(notes, check.verdict?.notes, () => noteList(check.verdict?.notes ?? []));
   });
   return h("header", {}, bar, notes);

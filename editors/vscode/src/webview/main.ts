@@ -36,6 +36,7 @@ const actions: Record<ViewAction, () => void> = {
   slower: () => playback.changeSpeed(-1),
   toggleLoop: playback.toggleLoop,
   toggleFollow: playback.toggleFollow,
+  showDoctor: () => inspector.show("doctor"),
   exportPlot: () => plot.export(),
 };
 

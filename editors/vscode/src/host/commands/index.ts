@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
 import { viewActions } from "../../shared/messages";
+import { runDoctor } from "../doctor/command";
 import { reportingErrors } from "../notify";
 import type { Services } from "../services";
+import { copyLink, openLink } from "../sharing/commands";
 import { bisect, compareSelected, compareWithBuild, compareWithFile } from "./compare";
 import { tryDemo } from "./demo";
 import { activeRecording, chooseRecording } from "./prompts";
@@ -25,6 +27,9 @@ export function registerCommands(services: Services): vscode.Disposable[] {
     compareSelected: (clicked, selected) => (selected.length > 1 ? compareSelected(services, selected) : onRecording(compareWithFile)(clicked, [])),
     compareWithFile: onRecording(compareWithFile),
     compareWithBuild: onRecording(compareWithBuild),
+    doctor: onRecording(runDoctor),
+    copyLink: onRecording(copyLink),
+    openLink: () => openLink(services),
     stopComparing: () => editors.active?.session.compare({}),
     runAgain: () => editors.active?.session.runAgain(),
     setUpTarget: (clicked) => setUpTarget(services, clicked ?? activeRecording(services)),

@@ -25,7 +25,7 @@ export async function verify(services: Services, uris: vscode.Uri[]): Promise<vo
 
 async function verifyOne(services: Services, uri: vscode.Uri, { signal, onProgress }: Required<CallOptions>): Promise<SessionState> {
   const ignoreVersion = services.editors.find(uri)?.session.memory.ignoreVersion;
-  const session = new Session(uri.toString(), services, { comparison: {}, ignoreVersion });
+  const session = new Session(uri.toString(), services.links.environmentFor(uri), { comparison: {}, ignoreVersion });
   const cancel = () => session.dispose();
   signal.addEventListener("abort", cancel);
   session.changed.on(() => onProgress([session.state.name, session.state.check.progress].filter(Boolean).join(", ")));

@@ -20,7 +20,7 @@ export function differencesPane(plot: (path: string) => void): Pane {
   const note = h("p.note", { role: "status" });
   const rows = new Rows<Field>("listbox", "Differing fields", {
     key: ({ kind, path }) => `${kind} ${path}`,
-    content,
+    content: fieldContent,
     attributes: (field) => ({ title: plottable(field) ? "Click to plot" : undefined }),
     activate: (field) => plottable(field) && plot(field.path),
     text: ({ path, a, b }) => `${path}\n  A: ${a ?? "absent"}\n  B: ${b ?? "absent"}`,
@@ -64,7 +64,7 @@ function sideKey({ label, stateFrom }: SideReport, index: number): HTMLElement {
   return h("div.key", { title: label }, h(`span.side.${index ? "b" : "a"}`, {}, index ? "B" : "A"), h("span.ellipsis", {}, label), origin && h("span.origin", {}, origin));
 }
 
-function content(field: Field): Child[] {
+export function fieldContent(field: Field): Child[] {
   const title = h("div.title", {}, h("span.name", {}, field.path || "state"), plottable(field) && h("span.hover-action", {}, icon("graph-line")), h("span.distance", {}, describeDifference(field)));
   return [title, value("a", field.a, field.b), value("b", field.b, field.a)];
 }

@@ -3,12 +3,13 @@ import { remembered, session } from "../host";
 import { Tabs } from "../tabs";
 import { detailsPane } from "./details";
 import { differencesPane } from "./differences";
+import { doctorPane } from "./doctor";
 import { inputsPane } from "./inputs";
 import { logPane } from "./log";
 import type { Pane } from "./pane";
 import { StatePane } from "./state";
 
-const titles = { differences: "Diff", state: "State", inputs: "Inputs", log: "Log", details: "Info" };
+const titles = { differences: "Diff", state: "State", inputs: "Inputs", log: "Log", doctor: "Doctor", details: "Info" };
 type PaneId = keyof typeof titles;
 
 /** The tabs beside the scene. */
@@ -22,7 +23,7 @@ export class Inspector {
 
   constructor(plot: (path: string) => void) {
     this.state = new StatePane(plot);
-    this.panes = { differences: differencesPane(plot), state: this.state, inputs: inputsPane(), log: logPane(), details: detailsPane() };
+    this.panes = { differences: differencesPane(plot), state: this.state, inputs: inputsPane(), log: logPane(), doctor: doctorPane(), details: detailsPane() };
     const elements = Object.values(this.panes).map(({ element }) => element);
     this.element = h("section.inspector", { "aria-label": "Inspector" }, h("div.bar", {}, this.tabs.element), ...elements);
     session.changed.on(() => this.arrange());

@@ -1,0 +1,75 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { Failure, type EditorProblem } from "../../shared/failure";
+import type { ConvertParams, ConvertResult, Edits } from "../../shared/protocol";
+import { sentence } from "../../shared/wording";
+import { plainText, reportingErrors, withProgress } from "../notify";
+import type { Services } from "../services";
+
+/** What a refused conversion adds to its problem. */
+type Refusal = EditorProblem & { remedies?: { keeps: string; edits: Edits }[] };
+type Change = Omit<ConvertParams, "uri" | "text">;
+
+/** Far too long for a URL, but it can still be pasted into a file or a ticket. */
+const longestLink = 1_000_000;
+
+export async function openLink(services: Services): Promise<void> {
+  const text = await vscode.env.clipboard.readText();
+  if (text.trim() === "") throw new Error("the clipboard has no text; copy a link that starts with replayd1- first");
+  const uri = await services.links.save(text).catch((error: unknown) => {
+    throw new Error(Failure.from(error).message.replace("the text given", "the clipboard"));
+  });
+  const { session } = await services.editors.open(uri);
+  await session.ready();
+  const { status, info, trusted } = session.state;
+  if (!info || !trusted || status?.noTarget?.kind !== "noTarget") return;
+  const why = info.target.name ? "This link names no target of this workspace" : "This link does not name its target";
+  void reportingErrors(async () => {
+    if (await vscode.window.showInformationMessage(`${why}, so it is shown as recorded. A copy in the workspace is treated as your own.`, "Save a Copy…")) {
+      const copy = await askWhere(vscode.Uri.joinPath(vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.joinPath(uri, "..", ".."), path.basename(uri.fsPath)));
+      if (copy) await convert(services, uri, { to: copy.toString() }).then(() => services.editors.open(copy));
+    }
+  });
+}
+
+export async function copyLink(services: Services, uri: vscode.Uri): Promise<void> {
+  const written = await convert(services, uri, {}).catch(async (error: unknown) => {
+    const problem: Refusal = Failure.from(error).problem;
+    if (!problem.message.includes("the link would ")) throw error;
+    const change = await chooseRemedy(problem, uri);
+    return change && convert(services, uri, change);
+  });
+  if (!written) return;
+  const { text, firstStep, lastStep, notes, warnings, check } = written;
+  if (text) await vscode.env.clipboard.writeText(text);
+  const steps = `steps ${firstStep} to ${lastStep}`;
+  const message = plainText([text ? `Copied ${steps} as a link of ${text.length} characters` : `Saved ${steps}`, ...warnings, ...notes].map(sentence).join(". "));
+  void (check === "diverges" || warnings.length > 0 ? vscode.window.showWarningMessage(message) : vscode.window.showInformationMessage(message));
+}
+
+function convert({ links, editors }: Services, uri: vscode.Uri, change: Change): Promise<ConvertResult> {
+  const ignoreVersion = editors.find(uri)?.session.memory.ignoreVersion;
+  return withProgress(`Packing ${path.basename(uri.fsPath)}`, async (options) => {
+    const connection = await links.environmentFor(uri).daemon.connect();
+    return connection.request("replay/convert", { uri: uri.toString(), ignoreVersion, ...change }, options);
+  });
+}
+
+async function chooseRemedy({ message, remedies = [] }: Refusal, uri: vscode.Uri): Promise<Change | undefined> {
+  const [first = "", ...flagLines] = message.slice(message.indexOf("the link would ")).split("\n");
+  const [size = "", advice] = first.split(/(?<=\.) /);
+  const items: (vscode.QuickPickItem & { change?: Change })[] = [
+    ...remedies.map(({ keeps, edits }, index) => ({ label: `Keep ${keeps}`, detail: flagLines[index]?.replace(/\(keeps .*/, "").trim(), change: { edits } })),
+    { label: "Copy the long link", detail: "It is too long for most URLs, but can be pasted as text", change: { maxLength: longestLink } },
+    { label: "Save as a .replay file…", detail: "It keeps everything" },
+  ];
+  const placeHolder = remedies.length > 0 ? "Choose what to share" : advice;
+  const picked = await vscode.window.showQuickPick(items, { title: sentence(size), placeHolder, ignoreFocusOut: true });
+  if (!picked || picked.change) return picked?.change;
+  const to = await askWhere(uri.with({ path: `${uri.path.replace(/(\.replay)?(\.\w+)?$/i, "")}.shared.replay` }));
+  return to && { to: to.toString(), format: "replay" };
+}
+
+function askWhere(defaultUri: vscode.Uri): Thenable<vscode.Uri | undefined> {
+  return vscode.window.showSaveDialog({ title: "Save the Recording", defaultUri, filters: { Recording: ["replay"] } });
+}

@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import { test } from "node:test";
+import { ballTarget } from "../support/project";
+import { becomes, eventually } from "../support/wait";
+import { Workbench } from "../support/workbench";
+
+const bench = new Workbench((project) => {
+  project.addDemo();
+  project.addBall();
+  // The pattern would take any file, and the build leaves a trace.
+  project.configure({ ...ballTarget, files: ["*.replay"], build: ["touch", "built"] });
+});
+const toasts = () => bench.page.locator(".notifications-toasts").textContent();
+const clipboard = () => bench.page.evaluate(() => navigator.clipboard.readText());
+
+async function openLink(text?: string) {
+  await bench.closeAll();
+  // Only a page that has the focus may write there.
+  await bench.page.locator(".command-center-center").first().click();
+  if (text) await eventually(() => bench.page.evaluate((link) => navigator.clipboard.writeText(link), text));
+  await bench.page.keyboard.press("Escape");
+  await bench.command("replayd: Open Recording from Link on Clipboard");
+  return bench.editor();
+}
+
+function linkNaming(target: string): string {
+  bench.project.write("stranger.txt", bench.project.read("ball.replay.jsonl").replace(',"target":{"name":"ball","version":"1"}', target));
+  bench.project.replayd("convert", "stranger.txt", "link.txt", "--format", "link");
+  return bench.project.read("link.txt");
+}
+
+test("a link that does not name the workspace's target does not get it", async () => {
+  await bench.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  for (const target of ["", ',"target":{"name":"other","version":"1"}']) {
+    const editor = await openLink(linkNaming(target));
+    await editor.endsAt(200);
+    await editor.shows(".banner", /This recording has no target/);
+  }
+  await becomes(toasts, /names no target of this workspace/);
+  assert(!fs.existsSync(bench.project.path("built")));
+});
+
+test("it gets a target once replayd.json names one for it", async () => {
+  bench.project.write("other.mjs", bench.project.read("ball.mjs").replace('name: "ball"', 'name: "other"'));
+  bench.project.configure(ballTarget, { name: "other", command: [process.execPath, "other.mjs"] });
+  await bench.editor().says("Same at 201 steps", "good");
+});
+
+test("a recording goes through the clipboard and verifies", async () => {
+  await bench.explorerMenu(["ball.replay.jsonl"], "Copy Recording as Link");
+  await becomes(toasts, /Copied steps 0 to 200 as a link/);
+  const link = await clipboard();
+  assert.match(link, /^replayd1-[\w-]+$/);
+  await (await openLink(`See https://example.com/#${link} please`)).says("Same at 201 steps", "good");
+});
+
+test("a mangled link is reported", async () => {
+  await openLink(linkNaming("").slice(0, 80));
+  await becomes(toasts, /The clipboard.*the link is cut off/);
+});
+
+test("too large a recording is offered what fits", async () => {
+  await bench.explorerMenu(["sound.replay.jsonl"], "Copy Recording as Link");
+  await becomes(() => bench.page.locator(".quick-input-title").textContent(), /The link would .* limit .*8000/);
+  await bench.snapshot("link remedies");
+  await bench.pickRow("--checksum-every").click();
+  await becomes(toasts, /Copied steps 0 to 1800 as a link/);
+  assert((await clipboard()).length <= 8000);
+  await (await openLink()).shows(".headline", /^Same at \d+ steps/);
+});
