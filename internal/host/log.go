@@ -18,7 +18,7 @@ const (
 type LogLine struct {
 	// Number rises by one with each line, from 1.
 	Number int `json:"number"`
-	// Source is "run" for the straight run, or "playhead" for the copy that follows the user.
+	// Source is "run" for the straight run, "playhead" for the copy that follows the user, or "debuggee".
 	Source string `json:"source"`
 	Text   string `json:"text"`
 }

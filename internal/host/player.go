@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/replayd/replayd/internal/watch"
 	"github.com/replayd/replayd/replay/format"
@@ -29,6 +30,7 @@ type Player struct {
 	codeStamp    codeStamp
 	subscription *watch.Subscription
 	checker      checker
+	debuggee     atomic.Pointer[heldCopy]
 
 	mu          sync.Mutex // guards the fields below
 	target      foundTarget
@@ -71,6 +73,7 @@ func (p *Player) Close() {
 		// Held for good: no reload may bring another binding.
 		_ = p.reloading.acquire(context.Background())
 		p.current().binding.close()
+		p.hold(nil)
 		p.log.stop()
 	})
 }

@@ -2,7 +2,7 @@ package query
 
 import "github.com/replayd/replayd/internal/jsontree"
 
-// A Field is a value to show: a path as a verdict prints it, with no "state."
+// A Field is a value to plot: a path as a verdict prints it, with no "state."
 // before it, or an expression. Where a text is both, the state's field wins.
 type Field struct {
 	text   string
@@ -25,9 +25,6 @@ func CompileField(text string) (*Field, error) {
 
 func (f *Field) String() string { return f.text }
 
-// NeedsState reports whether the field can have no value without the state.
-func (f *Field) NeedsState() bool { return f.expr == nil || f.expr.needsState }
-
 // Fault returns why the text is no expression, unless it is plainly meant as a
 // path. A path may have any characters in its keys, so this is known only once
 // no state has had it.
@@ -38,21 +35,10 @@ func (f *Field) Fault() error {
 	return f.fault
 }
 
-// Path returns the field of a state that the text names, if it names one.
-func (f *Field) Path(state *jsontree.Node) (jsontree.Path, bool) {
-	if f.isPath && state != nil && state.Find(f.path) != nil {
-		return f.path, true
-	}
-	if f.expr == nil {
-		return nil, false
-	}
-	return f.expr.Path()
-}
-
 // Value is like [Expr.Value].
 func (f *Field) Value(env Env) (*jsontree.Node, error) {
-	if f.isPath && env.State != nil {
-		if node := env.State.Find(f.path); node != nil {
+	if f.isPath {
+		if node := env.find(f.path); node != nil {
 			return node, nil
 		}
 	}

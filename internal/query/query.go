@@ -1,7 +1,7 @@
 // Package query evaluates the user's expressions at one step of a run. The
 // language is expr-lang's, with field paths as verdicts print them, exact
 // integers, and fields that may be missing. An expression can only compute, and
-// only so much. It knows nothing of targets or recordings.
+// only so much. It never runs a target.
 package query
 
 import (
@@ -20,6 +20,7 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/replayd/replayd/internal/jsontree"
+	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/sim"
 )
 
@@ -31,6 +32,28 @@ type Env struct {
 	Checksum *sim.Checksum
 	State    *jsontree.Node
 	Inputs   []json.RawMessage
+	// FetchState, if set, stands in for State, and is called only if the answer
+	// turns on it. It may be called more than once.
+	FetchState func() *jsontree.Node
+}
+
+// At returns what a recording alone says of a step: its time and its inputs.
+func At(recording *replay.Recording, step int) Env {
+	env := Env{Step: step, Time: float64(step) * recording.Header().FixedDeltaTime}
+	for _, input := range recording.InputsBetween(step, step+1) {
+		env.Inputs = append(env.Inputs, input.Payload)
+	}
+	return env
+}
+
+func (env Env) find(path jsontree.Path) *jsontree.Node {
+	if env.State == nil && env.FetchState != nil {
+		env.State = env.FetchState()
+	}
+	if env.State == nil {
+		return nil
+	}
+	return env.State.Find(path)
 }
 
 // An Expr is a compiled expression. It is safe for concurrent use.
@@ -85,6 +108,19 @@ func Compile(text string) (*Expr, error) {
 	return e, nil
 }
 
+// CompileValue is Compile that also takes a lone path as a verdict prints it,
+// with no "state." before it.
+func CompileValue(text string) (*Expr, error) {
+	e, err := Compile(text)
+	if err == nil {
+		return e, nil
+	}
+	if path, bad := jsontree.ParsePath(text); bad == nil && text != "" && path.String() == text {
+		return Compile(Spell(path))
+	}
+	return nil, err
+}
+
 func newConfig() *conf.Config {
 	config := conf.CreateNew()
 	config.Optimize = false
@@ -126,8 +162,8 @@ func (e *Expr) Path() (jsontree.Path, bool) {
 // Value evaluates the expression. A field comes back digit for digit. The error
 // is a [*MissingError] or an [*Error].
 func (e *Expr) Value(env Env) (*jsontree.Node, error) {
-	if e.path != nil && env.State != nil {
-		if node := env.State.Find(*e.path); node != nil {
+	if e.path != nil {
+		if node := env.find(*e.path); node != nil {
 			return node, nil
 		}
 	}

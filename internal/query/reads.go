@@ -79,10 +79,7 @@ func readInputs(run *evaluation, _ []any) (any, error) {
 func readField(site int, path jsontree.Path) operation {
 	name := Spell(path)
 	return func(run *evaluation, _ []any) (any, error) {
-		var node *jsontree.Node
-		if run.env.State != nil {
-			node = run.env.State.Find(path)
-		}
+		node := run.env.find(path)
 		if node == nil {
 			return run.missing(site, name)
 		}

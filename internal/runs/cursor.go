@@ -50,6 +50,10 @@ type Cursor struct {
 	trail *trail
 	// starts counts the times that it has set out from the first step.
 	starts int
+	// lastChecked is the step at which it last matched the straight run.
+	lastChecked int
+	// searching is set during a search, which looks at the steps that it needs itself.
+	searching bool
 }
 
 // Restarted reports whether the cursor has had to go back to the first step. If

@@ -12,7 +12,7 @@ import (
 
 func (c *Cursor) keepsTrail() bool {
 	can := c.run.source.Capabilities
-	return c.trail != nil && !c.trail.stopped && c.run.options.Interactive && !can.Snapshots && (can.State || can.Draw)
+	return c.trail != nil && !c.trail.stopped && !c.searching && c.run.options.Interactive && !can.Snapshots && (can.State || can.Draw)
 }
 
 func (c *Cursor) takesExtras() bool { return c.run.takesKeyframes() || c.keepsTrail() }

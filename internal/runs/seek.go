@@ -217,7 +217,9 @@ func (c *Cursor) check(ctx context.Context, goal Query, from int, checksums []si
 	}
 	step, wrong := firstMismatch(timeline, from, checksums)
 	_, covered := timeline.At(c.in.step)
-	c.checked = covered && !wrong
+	if c.checked = covered && !wrong; c.checked {
+		c.lastChecked = c.in.step
+	}
 	if !wrong {
 		return nil
 	}

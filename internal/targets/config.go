@@ -44,6 +44,7 @@ type entry struct {
 	MaxProcesses int               `json:"maxProcesses"`
 	Watch        []string          `json:"watch"`
 	Build        []string          `json:"build"`
+	Attach       json.RawMessage   `json:"attach"`
 }
 
 // LoadConfig reads a replayd.json. Comments and trailing commas are allowed.
@@ -143,6 +144,8 @@ func (e *entry) parse(item json.RawMessage, earlier []entry) (key string, err er
 		return "command", errors.New(`must list the program and its arguments, as in ["node","target.mjs"]`)
 	case len(e.Build) > 0 && e.Build[0] == "":
 		return "build", errors.New(`must list the program and its arguments, as in ["make","game"]`)
+	case e.Attach != nil && !hasType(e.Attach):
+		return "attach", errors.New(`must be a debug configuration, as in {"type":"lldb","request":"attach","pid":"${pid}"}`)
 	case e.MaxProcesses < 0:
 		return "maxProcesses", errors.New("must be 1 or more, or 0 for no limit")
 	case e.Name != "" && len(e.Files) == 0 && slices.ContainsFunc(earlier, func(other entry) bool { return other.Name == e.Name && len(other.Files) == 0 }):
@@ -157,6 +160,11 @@ func (e *entry) parse(item json.RawMessage, earlier []entry) (key string, err er
 		return "files", err
 	}
 	return "watch", cleanPatterns(e.Watch)
+}
+
+func hasType(configuration json.RawMessage) bool {
+	var known struct{ Type string }
+	return json.Unmarshal(configuration, &known) == nil && known.Type != ""
 }
 
 // cleanPatterns takes a backslash for the separator that Windows users mean,

@@ -50,6 +50,14 @@ func (l *Lease) Do(ctx context.Context, calls func(sim.Target) error) (err error
 	return calls(l.target)
 }
 
+// PID returns the id of the process that was started, or 0 for a Go value.
+func (l *Lease) PID() int {
+	if child, ok := l.target.(interface{ PID() int }); ok {
+		return child.PID()
+	}
+	return 0
+}
+
 // Park says that the copy is idle, and may be closed to make room for another.
 func (l *Lease) Park() {
 	l.limiter.mu.Lock()

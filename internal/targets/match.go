@@ -62,5 +62,5 @@ func (c *Config) spec(e entry) Spec {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(filepath.Dir(c.Path), dir)
 	}
-	return Spec{Name: e.Name, Command: e.Command, Dir: dir, Env: e.Env, MaxProcesses: e.MaxProcesses, Watch: e.Watch, Build: e.Build, Config: c.Path}
+	return Spec{Name: e.Name, Command: e.Command, Dir: dir, Env: e.Env, MaxProcesses: e.MaxProcesses, Watch: e.Watch, Build: e.Build, Attach: e.Attach, Config: c.Path}
 }

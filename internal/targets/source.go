@@ -38,7 +38,7 @@ type Source struct {
 	spare *Lease // started to learn Info, and not used since
 }
 
-type starter func(ctx context.Context, log func(line string)) (sim.Target, error)
+type starter func(ctx context.Context, role Role, log func(line string)) (sim.Target, error)
 
 // A Role is what a copy of a target is for. Every copy prints the same lines,
 // so a log tells them apart.
@@ -49,6 +49,7 @@ const (
 	RoleRun      Role = "run"      // the straight run
 	RolePlayhead Role = "playhead" // follows the user's moves
 	RoleHelper   Role = "helper"   // takes keyframes or fetches states
+	RoleDebuggee Role = "debuggee" // waits for the user's debugger, so it has no time-out
 )
 
 // Options apply to every copy of a target.
@@ -67,15 +68,19 @@ func Open(ctx context.Context, spec Spec, options Options) (*Source, error) {
 	}
 	files := spec.ProgramFiles()
 	s := &Source{Label: spec.Label(), programFiles: files, fingerprint: fingerprint(files)}
-	s.start = func(ctx context.Context, log func(string)) (sim.Target, error) {
-		return process.Start(ctx, process.Command{Args: spec.arguments(), Dir: spec.Dir, Env: spec.environment(), Timeout: options.Timeout, Log: log})
+	s.start = func(ctx context.Context, role Role, log func(string)) (sim.Target, error) {
+		timeout := options.Timeout
+		if role == RoleDebuggee {
+			timeout = -1
+		}
+		return process.Start(ctx, process.Command{Args: spec.arguments(), Dir: spec.Dir, Env: spec.environment(), Timeout: timeout, Log: log})
 	}
 	return s.open(ctx, options)
 }
 
 // InProcess returns a source of Go values.
 func InProcess(ctx context.Context, label string, create func() sim.Target, options Options) (*Source, error) {
-	s := &Source{Label: label, start: func(context.Context, func(string)) (sim.Target, error) { return create(), nil }}
+	s := &Source{Label: label, start: func(context.Context, Role, func(string)) (sim.Target, error) { return create(), nil }}
 	return s.open(ctx, options)
 }
 
@@ -130,7 +135,7 @@ func (s *Source) launch(ctx context.Context, role Role) (*Lease, error) {
 	if err := s.limiter.admit(ctx); err != nil {
 		return nil, err
 	}
-	target, err := s.start(ctx, func(line string) {
+	target, err := s.start(ctx, role, func(line string) {
 		if s.log != nil {
 			s.log(role, line)
 		}

@@ -23,6 +23,8 @@ type Spec struct {
 	// Config, and Build is the command that turns them into the program.
 	Watch []string
 	Build []string
+	// Attach is a debug configuration, as JSON, or nil.
+	Attach []byte
 	// Config is the replayd.json that the spec comes from, if any.
 	Config string
 }

@@ -1,0 +1,32 @@
+package attach
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+func processes() ([]entry, error) {
+	snapshot, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPPROCESS, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = windows.CloseHandle(snapshot) }()
+	var table []entry
+	row := windows.ProcessEntry32{Size: uint32(unsafe.Sizeof(windows.ProcessEntry32{}))}
+	for err := windows.Process32First(snapshot, &row); err == nil; err = windows.Process32Next(snapshot, &row) {
+		table = append(table, entry{pid: int(row.ProcessID), parent: int(row.ParentProcessID), program: programOf(&row)})
+	}
+	return table, nil
+}
+
+func programOf(row *windows.ProcessEntry32) string {
+	if process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, row.ProcessID); err == nil {
+		defer func() { _ = windows.CloseHandle(process) }()
+		path := make([]uint16, windows.MAX_LONG_PATH)
+		if size := uint32(len(path)); windows.QueryFullProcessImageName(process, 0, &path[0], &size) == nil {
+			return windows.UTF16ToString(path)
+		}
+	}
+	return windows.UTF16ToString(row.ExeFile[:])
+}

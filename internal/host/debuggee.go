@@ -1,0 +1,144 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/replayd/replayd/internal/attach"
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/sim"
+)
+
+// A Debuggee is a process that waits for the user's own debugger.
+type Debuggee struct {
+	// Step is the one that it will yield. It waits at the step before.
+	Step int `json:"step"`
+	attach.Process
+}
+
+// Stepped is what a debuggee's one step gave.
+type Stepped struct {
+	Step     int          `json:"step"`
+	Checksum sim.Checksum `json:"checksum"`
+	// Straight is the straight run's checksum, and null if that run failed at this step.
+	Straight *sim.Checksum `json:"straight"`
+	// Recorded is the file's, and null if it has none of this step.
+	Recorded *sim.Checksum `json:"recorded"`
+}
+
+// A heldCopy is a player's debuggee. It outlives a reload, so that saving a
+// source file does not end the user's debugging.
+type heldCopy struct {
+	*runs.Debuggee
+	pid     int
+	result  Stepped
+	stepped atomic.Bool
+}
+
+// PrepareDebuggee brings a fresh copy of the target to just before a step, in
+// place of any that the player holds. With no step it takes the comparison's
+// first divergent one, or the one at which the target fails.
+func (p *Player) PrepareDebuggee(ctx context.Context, step *int, c Comparison) (Debuggee, error) {
+	if err := p.NoTarget(); err != nil {
+		return Debuggee{}, err
+	}
+	var notes []string
+	if step == nil {
+		var err error
+		if step, notes, err = p.stepAtFault(ctx, c); err != nil {
+			return Debuggee{}, err
+		}
+	}
+	ctx, rev, done, err := p.enter(ctx)
+	if err != nil {
+		return Debuggee{}, err
+	}
+	defer done()
+	recording, run := rev.file.Recording, rev.binding.run
+	if run == nil {
+		return Debuggee{}, rev.binding.problem
+	}
+	if err := checkStep(recording, *step); err != nil {
+		return Debuggee{}, err
+	}
+	if *step == recording.FirstStep() {
+		return Debuggee{}, badRequest("step %d is the initial state, which no step leads to; the first that can be debugged is %d", *step, *step+1)
+	}
+	p.hold(nil)
+	p.mu.Lock()
+	spec, source := p.target.spec, run.Source()
+	p.mu.Unlock()
+	if len(spec.Command) == 0 {
+		// The built-in game runs inside replayd, and a debugger needs a process.
+		if source, err = p.host.openSource(ctx, targets.Spec{Command: []string{"replayd", "arena"}}, p.printed); err != nil {
+			return Debuggee{}, err
+		}
+		source.Close()
+	}
+	debuggee, err := run.Debuggee(ctx, source, *step)
+	if err != nil {
+		return Debuggee{}, err
+	}
+	process := attach.Find(debuggee.PID(), spec.Attach)
+	process.Notes = append(process.Notes, notes...)
+	held := &heldCopy{Debuggee: debuggee, pid: process.PID, result: Stepped{Step: *step, Straight: debuggee.Straight}}
+	if recorded, has := recording.Checksums().At(*step); has {
+		held.result.Recorded = &recorded
+	}
+	p.hold(held)
+	return Debuggee{*step, process}, nil
+}
+
+func (p *Player) stepAtFault(ctx context.Context, c Comparison) (step *int, notes []string, err error) {
+	verdict, err := p.bisect(ctx, c)
+	if err == nil && verdict.Outcome == compare.Diverged {
+		if !verdict.Exact {
+			notes = append(notes, fmt.Sprintf("Step %d is the first that is known to differ. The checksums are sparse, so the cause may be earlier.", *verdict.Step))
+		}
+		return verdict.Step, notes, nil
+	}
+	if rev := p.current(); rev.binding.run != nil && ctx.Err() == nil {
+		if timeline, failure := rev.binding.run.Await(ctx, rev.file.Recording.LastStep()); failure != nil && ctx.Err() == nil && timeline.Len() > 0 {
+			last, _ := timeline.Entry(timeline.Len() - 1)
+			return new(last + 1), []string{"This is the step at which the target fails."}, nil
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return nil, nil, badRequest("no step of %s is known to diverge, so name the step to debug", p.request.Name)
+}
+
+// hold ends the debuggee that the player has, and keeps another, if not nil.
+func (p *Player) hold(next *heldCopy) {
+	if old := p.debuggee.Swap(next); old != nil {
+		old.Close()
+	}
+}
+
+// StepDebuggee runs the one step, for as long as that takes. Cancelling it ends the process.
+func (p *Player) StepDebuggee(ctx context.Context, pid int) (Stepped, error) {
+	held := p.debuggee.Load()
+	if held == nil || held.pid != pid {
+		return Stepped{}, badRequest("process %d is not waiting to be debugged", pid)
+	}
+	if held.stepped.Swap(true) {
+		return Stepped{}, badRequest("process %d has run its step; prepare another", pid)
+	}
+	result := held.result
+	var err error
+	if result.Checksum, err = held.Step(ctx); err != nil && p.debuggee.Load() != held {
+		return Stepped{}, fmt.Errorf("process %d was ended before it had finished step %d", pid, result.Step)
+	}
+	return result, err
+}
+
+// EndDebuggee ends a debuggee's process, if it is still there.
+func (p *Player) EndDebuggee(pid int) {
+	if held := p.debuggee.Load(); held != nil && held.pid == pid && p.debuggee.CompareAndSwap(held, nil) {
+		held.Close()
+	}
+}
