@@ -14,6 +14,7 @@ import (
 
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/internal/simtest"
+	"github.com/replayd/replayd/internal/simtest/programs"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay/format/jsonl"
 	"github.com/replayd/replayd/sim/process"
@@ -24,6 +25,8 @@ import (
 func TestMain(m *testing.M) {
 	var err error
 	switch {
+	case len(os.Args) > 1 && os.Args[1] == "counter":
+		os.Exit(programs.Counter(os.Args[2:]))
 	case len(os.Args) == 3 && os.Args[1] == "game":
 		var from int
 		if from, err = readCode(os.Args[2]); err == nil {
