@@ -14,6 +14,10 @@ import (
 // maxUnpacked keeps a small gzip file from filling the memory.
 const maxUnpacked = 1 << 30
 
+const byteOrderMark = "\ufeff"
+
+var gzipSignature = []byte{0x1f, 0x8b}
+
 // Decode returns a file's text as valid UTF-8 with no byte order mark and with
 // "\n" for every line ending. It reads UTF-8, UTF-16 and UTF-32, plain or in
 // gzip. The result may share memory with data. Errors are of type [*Error],
@@ -61,19 +65,18 @@ func FirstInvalid(text []byte) int {
 }
 
 func decode(data []byte, limit int64) (text []byte, cutOff bool, err error) {
-	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
+	if bytes.HasPrefix(data, gzipSignature) {
 		if data, cutOff, err = gunzip(data, limit); err != nil {
 			return nil, false, &Error{Err: err}
 		}
 	}
 	if width, order := wideEncoding(data); width != 0 {
-		var partial bool
-		data, partial = narrow(data, width, order)
-		cutOff = cutOff || partial
+		var rest []byte
+		data, rest = appendNarrow(make([]byte, 0, len(data)/width), data, width, order)
+		cutOff = cutOff || len(rest) > 0
 	}
-	const mark = "\ufeff"
-	for bytes.HasPrefix(data, []byte(mark)) { // Converting tools can stack them.
-		data = data[len(mark):]
+	for bytes.HasPrefix(data, []byte(byteOrderMark)) { // Converting tools can stack them.
+		data = data[len(byteOrderMark):]
 	}
 	return unixLineEndings(data), cutOff, nil
 }
@@ -81,7 +84,7 @@ func decode(data []byte, limit int64) (text []byte, cutOff bool, err error) {
 func gunzip(data []byte, limit int64) (unpacked []byte, cutOff bool, err error) {
 	reader, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
-		return nil, false, fmt.Errorf("the compressed data is damaged: %w", err)
+		return nil, false, damaged(err)
 	}
 	unpacked, err = io.ReadAll(io.LimitReader(reader, limit+1))
 	switch {
@@ -90,7 +93,7 @@ func gunzip(data []byte, limit int64) (unpacked []byte, cutOff bool, err error) 
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return unpacked, true, nil
 	case err != nil:
-		return nil, false, fmt.Errorf("the compressed data is damaged: %w", err)
+		return nil, false, damaged(err)
 	}
 	return unpacked, false, nil
 }

@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"bytes"
 	"encoding/binary"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -26,11 +25,10 @@ func wideEncoding(data []byte) (width int, order binary.ByteOrder) {
 	return 0, nil
 }
 
-// narrow converts to UTF-8, and reports whether it left out half a character
+// appendNarrow converts to UTF-8, and returns any half character that is left
 // at the end. A unit that is no character becomes a byte that is not UTF-8, so
 // that damage stays visible.
-func narrow(data []byte, width int, order binary.ByteOrder) (text []byte, partial bool) {
-	out := bytes.NewBuffer(make([]byte, 0, len(data)/width))
+func appendNarrow(text, data []byte, width int, order binary.ByteOrder) (_, rest []byte) {
 	for len(data) >= width {
 		r, size := rune(order.Uint16(data)), width
 		if width == 4 {
@@ -44,11 +42,11 @@ func narrow(data []byte, width int, order binary.ByteOrder) (text []byte, partia
 			}
 		}
 		if utf8.ValidRune(r) {
-			out.WriteRune(r)
+			text = utf8.AppendRune(text, r)
 		} else {
-			out.WriteByte(0xff)
+			text = append(text, 0xff)
 		}
 		data = data[size:]
 	}
-	return out.Bytes(), len(data) > 0
+	return text, data
 }

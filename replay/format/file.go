@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/replayd/replayd/internal/checklog"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/chunks"
@@ -23,6 +24,9 @@ type File struct {
 	Recording *replay.Recording
 	// Warnings tell of what was read but is probably not what was meant.
 	Warnings []string
+	// Log is set for a checksum log, whose Recording has nothing to run. What it
+	// holds is for replayd's own use.
+	Log *checklog.Log
 
 	options Options
 	// size is that of the text or the bytes that were decoded.
@@ -33,6 +37,7 @@ type File struct {
 	// One of these is set, by the kind of format.
 	text   *textProgress
 	binary *binaryProgress
+	log    *checklog.Progress
 }
 
 // A textProgress is how far a text has been read.
@@ -82,6 +87,9 @@ func loadPath(path string, options Options, old *File) (*File, Change, error) {
 		if n, _ := file.ReadAt(start[:], 0); chunks.Recognise(start[:n]) {
 			return loadBinary(binarySource{path, file, info.Size(), info.ModTime(), fetchFrom(path)}, old)
 		}
+		if log, change, err := streamLog(path, file, info.Size(), options, old); log != nil || err != nil {
+			return log, change, err
+		}
 	}
 	return loadStream(path, file, info.Size(), options, old)
 }
@@ -120,7 +128,11 @@ func loadText(path string, text []byte, options Options, old *File) (_ *File, _ 
 		*progress, change = *old.text, Grown
 		old.text.resume = nil
 	default:
-		if progress.codec, err = detect(text, options.Format); err != nil {
+		progress.codec, err = detect(text, options.Format)
+		if errors.Is(err, ErrUnknown) || options.Format == logFormat {
+			return loadLogText(path, text, options, old, err)
+		}
+		if err != nil {
 			return nil, Unchanged, err
 		}
 	}

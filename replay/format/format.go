@@ -119,7 +119,7 @@ var codecs = []codec{binaryCodec, {
 	recognise:  link.Recognise,
 	newDecoder: whole(link.Read),
 	write:      link.Write,
-}}
+}, logCodec}
 
 // whole is newDecoder for a format that is read all at once.
 func whole(read func([]byte) (*replay.Recording, []string, error)) func(Options) decodeFunc {
@@ -192,5 +192,5 @@ func isJSONL(text []byte) (found bool) {
 		found = strings.EqualFold(key, "replay") && kind != '{' && kind != '['
 		return !found
 	})
-	return found
+	return found || lines.HasHeader(text)
 }

@@ -119,12 +119,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
-	const unknown = `not a recording in any known format; tried replay (binary, with its signature), fourjs (a JSON object with "formatVersion" and "adapterName"), jsonl (a first line such as {"replay":1}), nape (binary, starting with RPLY), forge (a JSON object with "fixed_dt" and "frames"), keylog (a JSON array of objects with "tick" and "key"), link (text with replayd1-)`
+	const unknown = `not a recording in any known format; tried replay (binary, with its signature), fourjs (a JSON object with "formatVersion" and "adapterName"), jsonl (a first line such as {"replay":1}), nape (binary, starting with RPLY), forge (a JSON object with "fixed_dt" and "frames"), keylog (a JSON array of objects with "tick" and "key"), link (text with replayd1-), log (lines with a step and a checksum, as in frame=7 crc=1f3a; others need --log-pattern)`
 	document := sample(t, fourJSSample1)
 	for _, c := range [][2]string{
 		{"", ": the file is empty"},
 		{"\ufeff \r\n", ": the file is empty"},
-		{"tick,hash\n1,2\n", ": " + unknown + `, but it starts with "tick,hash"`},
+		{"name,score\n1,2\n", ": " + unknown + `, but it starts with "name,score"`},
 		{"\x89PNG\x1b", ": " + unknown + `, but it starts with "\x89PNG\x1b"`},
 		{`{"formatVersion":9,"passType":"ticket"}`, ": " + unknown},
 		{`{"replay":{"ticks":[]}}`, ": " + unknown},

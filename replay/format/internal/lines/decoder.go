@@ -22,6 +22,9 @@ type Decoder struct {
 	step    int             // of the last record
 	ended   bool
 	torn    bool
+	// printed is set if the records stand in an engine's log. lineTaken is set
+	// if the unfinished line at offset has given its record.
+	printed, lineTaken bool
 	// headerWarnings are repeated in every result.
 	headerWarnings []string
 }
@@ -32,10 +35,13 @@ type Decoder struct {
 // the Decoder must not be used again.
 func (d *Decoder) Decode(text []byte) (*replay.Recording, []string, error) {
 	defer func() { d.scanner = rawjson.Scanner{} }()
-	for {
+	for !d.printed {
 		d.offset = skipBlank(text, d.offset)
 		if d.offset == len(text) {
 			return d.result(text, nil)
+		}
+		if d.printed = d.startsPrinted(text); d.printed {
+			break
 		}
 		size, err := d.addPlain(text[d.offset:])
 		if size == 0 {
@@ -52,6 +58,7 @@ func (d *Decoder) Decode(text []byte) (*replay.Recording, []string, error) {
 		}
 		d.offset += size
 	}
+	return d.decodePrinted(text)
 }
 
 // Torn reports whether the last text ended in something that is not a whole line.

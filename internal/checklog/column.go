@@ -1,0 +1,118 @@
+package checklog
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/replayd/replayd/sim"
+)
+
+// A column is one named checksum, and what its values so far say of it.
+type column struct {
+	name string
+	// radix is how the values are held. Until it is sure, that is 10.
+	radix       int
+	sure, given bool
+	signed      bool
+	wide        bool
+	// padded is set by a leading zero.
+	padded bool
+	count  int
+	// shortest and longest are the lengths of the values' texts.
+	shortest, longest int
+	// long counts the values of 17 digits or more, and rounded those of them
+	// that have only zeros after the 15th.
+	long, rounded int
+}
+
+// parse reads a value. It reports if this is the first to show that the column
+// is in hex, so that the earlier ones must be converted.
+func (c *column) parse(f *field) (sum sim.Checksum, nowHex bool, err error) {
+	n, ok := scanNumber(f.value)
+	if !ok {
+		if scientific.Match(f.value) {
+			return 0, false, fmt.Errorf("%.40s is a checksum that a spreadsheet or a float has rounded, and its last digits are lost; use the log as the game wrote it, or keep the column as text", f.value)
+		}
+		if n, ok = unformat(f.value); !ok {
+			return c.parseWords(f)
+		}
+	}
+	if !c.sure {
+		_, fits := n.decimal()
+		const longestDecimal = 20
+		if nowHex = !f.decimal && (n.hex || !fits || len(n.digits) > longestDecimal); nowHex {
+			c.radix = 16
+		}
+		c.sure = nowHex || f.decimal
+	}
+	radix := c.radix
+	if f.decimal && !c.given {
+		radix = 10 // JSON may give a small checksum as a number and a large one as text.
+	}
+	if n.hex && radix == 10 {
+		if c.given {
+			return 0, false, fmt.Errorf("%.40s is not decimal, which --log-radix says that it is", f.value)
+		}
+		radix = 16
+	}
+	value, wide := n.value(radix)
+	c.wide, c.signed, c.padded = c.wide || wide, c.signed || n.negative, c.padded || n.digits[0] == '0' && len(n.digits) > 1
+	if radix == 10 && len(n.digits) > spreadsheetDigits+1 && n.digits[0] != '0' {
+		if c.long++; len(bytes.TrimRight(n.digits, "0")) <= spreadsheetDigits {
+			c.rounded++
+		}
+	}
+	c.measure(f.value)
+	return sim.Checksum(value), nowHex, nil
+}
+
+// spreadsheetDigits is how many digits of a number a spreadsheet keeps.
+const spreadsheetDigits = 15
+
+func (c *column) parseWords(f *field) (sum sim.Checksum, nowHex bool, err error) {
+	radix := 16
+	if c.given || f.decimal {
+		radix = c.radix
+	}
+	value, wide, ok := joinWords(f.value, radix)
+	if !ok {
+		return 0, false, fmt.Errorf("%.40q is not a checksum in hex or decimal", f.value)
+	}
+	nowHex = radix != c.radix
+	c.radix, c.sure, c.wide = radix, true, c.wide || wide
+	c.measure(f.value)
+	return sim.Checksum(value), nowHex, nil
+}
+
+func (c *column) measure(value []byte) {
+	if c.count++; c.count == 1 || len(value) < c.shortest {
+		c.shortest = len(value)
+	}
+	c.longest = max(c.longest, len(value))
+}
+
+// toHex converts a value that was read while the column seemed decimal.
+func (c *column) toHex(sum sim.Checksum) sim.Checksum {
+	if c.signed && int64(sum) < 0 {
+		return -decimalAsHex(-sum)
+	}
+	return decimalAsHex(sum)
+}
+
+// mayBeCut reports whether a value in a line that has no ending is shorter than
+// the column's others give reason to expect.
+func (c *column) mayBeCut(value, line []byte) bool {
+	if _, oneWord := scanNumber(value); oneWord && !bytes.HasSuffix(line, value) {
+		return len(value) < c.shortest
+	}
+	return c.count == 0 || len(value) < c.longest
+}
+
+// checkRounding finds the spreadsheet that shows all digits, but kept only 15.
+func (c *column) checkRounding() error {
+	const enough = 4 // Chance gives so many in a row once in 10^8 columns.
+	if c.radix == 10 && c.long >= enough && c.rounded == c.long {
+		return fmt.Errorf("every long value of %q has only zeros after its 15th digit, so a spreadsheet has rounded them; use the log as the game wrote it, or keep the column as text", c.name)
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package checklog
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/replayd/replayd/internal/textfile"
+)
+
+// A lineReader cuts a text into lines, holding only a few at a time.
+type lineReader struct {
+	// number is that of the last whole line.
+	number int
+	// inspect, if set, sees the text first, in blocks of lines.
+	inspect func(block []byte) error
+	// skim, if set, may take some lines from the start of a block, and says how many.
+	skim  func(block []byte) (rest []byte, count int)
+	plain []byte
+}
+
+const blockSize, longestLine = 64 << 10, 1 << 30
+
+// each visits the whole lines that are not empty, and returns what follows the last.
+func (l *lineReader) each(text io.Reader, visit func(line []byte) error) (tail []byte, err error) {
+	buffer := make([]byte, 0, blockSize)
+	for err == nil {
+		if len(buffer) >= longestLine {
+			return nil, fmt.Errorf("line %d is longer than %d MiB", l.number+1, longestLine>>20)
+		}
+		if len(buffer) == cap(buffer) {
+			buffer = append(make([]byte, 0, 2*len(buffer)), buffer...)
+		}
+		var n int
+		held := len(buffer)
+		n, err = text.Read(buffer[held:cap(buffer)])
+		buffer = buffer[:held+n]
+		if last := bytes.LastIndexByte(buffer[held:], '\n'); last >= 0 {
+			if err := l.visitBlock(buffer[:held+last+1], visit); err != nil {
+				return nil, err
+			}
+			buffer = buffer[:copy(buffer, buffer[held+last+1:])]
+		}
+	}
+	if err != io.EOF {
+		return nil, err
+	}
+	if l.inspect != nil {
+		return buffer, l.inspect(buffer)
+	}
+	return buffer, nil
+}
+
+func (l *lineReader) visitBlock(block []byte, visit func(line []byte) error) error {
+	if l.inspect != nil {
+		if err := l.inspect(block); err != nil {
+			return err
+		}
+	}
+	if needsCleaning(block) {
+		l.plain = l.plain[:0]
+		for line := range bytes.Lines(block) {
+			l.plain = append(textfile.AppendPlain(l.plain, line[:len(line)-1]), '\n')
+		}
+		block = l.plain
+	}
+	for len(block) > 0 {
+		if l.skim != nil {
+			var count int
+			block, count = l.skim(block)
+			if l.number += count; len(block) == 0 {
+				break
+			}
+		}
+		end := bytes.IndexByte(block, '\n')
+		line := block[:end]
+		l.number, block = l.number+1, block[end+1:]
+		if len(line) > 0 {
+			if err := visit(line); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// needsCleaning looks for colour codes, zero bytes and byte order marks.
+func needsCleaning(text []byte) bool {
+	return bytes.IndexByte(text, textfile.Escape) >= 0 || bytes.IndexByte(text, 0) >= 0 || bytes.IndexByte(text, 0xef) >= 0
+}
+
+// clean returns a line that is valid until the next call.
+func (l *lineReader) clean(line []byte) []byte {
+	if !needsCleaning(line) {
+		return line
+	}
+	l.plain = textfile.AppendPlain(l.plain[:0], line)
+	return l.plain
+}

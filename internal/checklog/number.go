@@ -1,0 +1,159 @@
+package checklog
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"regexp"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/replayd/replayd/sim"
+)
+
+// A digit's entry is its value, with letter added for a to f.
+const letter, notDigit = 0x10, 0x80
+
+var digitValues = func() (values [256]byte) {
+	for c := range values {
+		values[c] = notDigit
+	}
+	for value := range byte(16) {
+		entry := value | value/10*letter
+		values["0123456789abcdef"[value]], values["0123456789ABCDEF"[value]] = entry, entry
+	}
+	return values
+}()
+
+// A number is a token whose radix is still open.
+type number struct {
+	digits   []byte
+	negative bool
+	// hex is set by a letter or by 0x.
+	hex bool
+	// asHex is the value of the last 16 digits.
+	asHex uint64
+}
+
+func scanNumber(token []byte) (n number, ok bool) {
+	if len(token) > 0 && (token[0] == '-' || token[0] == '+') {
+		n.negative, token = token[0] == '-', token[1:]
+	}
+	if len(token) > 2 && token[0] == '0' && token[1]|0x20 == 'x' {
+		n.hex, token = true, token[2:]
+	}
+	var seen byte
+	var value uint64
+	for _, c := range token {
+		entry := digitValues[c]
+		seen, value = seen|entry, value<<4|uint64(entry&0xf)
+	}
+	n.digits, n.asHex, n.hex = token, value, n.hex || seen&letter != 0
+	return n, len(token) > 0 && seen&notDigit == 0
+}
+
+func (n *number) decimal() (value uint64, fits bool) {
+	const alwaysFits = 19
+	for i, c := range n.digits {
+		if i < alwaysFits {
+			value = value*10 + uint64(c-'0')
+			continue
+		}
+		high, low := bits.Mul64(value, 10)
+		var carry uint64
+		if value, carry = bits.Add64(low, uint64(c-'0'), 0); high|carry != 0 {
+			return 0, false
+		}
+	}
+	return value, true
+}
+
+// value returns the number in two's complement. One that is wider than 64 bits
+// is hashed, so that a difference in any of its digits stays one.
+func (n *number) value(radix int) (value uint64, wide bool) {
+	fits := true
+	if value = n.asHex; radix == 10 {
+		value, fits = n.decimal()
+	} else if len(n.digits) > 16 {
+		fits = len(bytes.TrimLeft(n.digits, "0")) <= 16
+	}
+	if !fits {
+		var buffer [64]byte
+		lower := append(buffer[:0], bytes.TrimLeft(n.digits, "0")...)
+		for i := range lower {
+			lower[i] |= 0x20
+		}
+		value = xxh3.Hash(lower)
+	}
+	if n.negative {
+		value = -value
+	}
+	return value, !fits
+}
+
+// decimalAsHex gives the value that the digits of a decimal number have in hex.
+func decimalAsHex(sum sim.Checksum) sim.Checksum {
+	var buffer [20]byte
+	n, _ := scanNumber(strconv.AppendUint(buffer[:0], uint64(sum), 10))
+	value, _ := n.value(16)
+	return sim.Checksum(value)
+}
+
+// hexAsDecimal undoes decimalAsHex, for up to 16 digits.
+func hexAsDecimal(sum sim.Checksum) (value sim.Checksum) {
+	for shift := 60; shift >= 0; shift -= 4 {
+		value = value*10 + sum>>shift&0xf
+	}
+	return value
+}
+
+// joinWords reads a checksum that is written as several numbers. Two of 32 bits
+// make one of 64; any others are hashed.
+func joinWords(text []byte, radix int) (value uint64, wide, ok bool) {
+	var buffer [64]byte
+	words, narrow := buffer[:0], true
+	for len(text) > 0 {
+		// A dash is a sign at the start of a word, and otherwise ends one.
+		end := 1 + bytes.IndexAny(text[1:], wordSeparators+"-")
+		if end == 0 {
+			end = len(text)
+		}
+		n, ok := scanNumber(text[:end])
+		if !ok || n.hex && radix == 10 {
+			return 0, false, false
+		}
+		word, _ := n.value(radix)
+		if n.negative && int64(word) >= math.MinInt32 {
+			word &= math.MaxUint32
+		}
+		value, narrow = value<<32|word, narrow && word <= math.MaxUint32
+		words = binary.LittleEndian.AppendUint64(words, word)
+		text = bytes.TrimLeft(text[min(end+1, len(text)):], wordSeparators)
+	}
+	if narrow && len(words) <= 16 {
+		return value, false, len(words) == 16
+	}
+	return xxh3.Hash(words), true, len(words) >= 16
+}
+
+const wordSeparators = " \t,;:/_"
+
+var (
+	// scientific is how a spreadsheet writes a number that it has rounded.
+	scientific = regexp.MustCompile(`^-?[0-9](?:[.,][0-9]+[eE][+-]?|[eE]\+)[0-9]+`)
+	grouped    = regexp.MustCompile(`^-?[1-9][0-9]{0,2}(?:(?:[,' \x{a0}\x{202f}’][0-9]{3})+|(?:\.[0-9]{3}){2,})(?:[.,]00?)?$`)
+	// wholeFloat has few enough digits to have survived as a float.
+	wholeFloat = regexp.MustCompile(`^-?[0-9]{1,15}[.,]00?$`)
+	zeroCents  = regexp.MustCompile(`[.,]00?$`)
+	notNumeral = regexp.MustCompile(`[^-0-9]`)
+)
+
+// unformat undoes what a spreadsheet or a locale adds to a whole number.
+func unformat(token []byte) (n number, ok bool) {
+	if !grouped.Match(token) && !wholeFloat.Match(token) {
+		return n, false
+	}
+	return scanNumber(notNumeral.ReplaceAll(zeroCents.ReplaceAll(token, nil), nil))
+}

@@ -1,0 +1,169 @@
+package checklog
+
+import (
+	"bytes"
+	"slices"
+)
+
+// A textShape is a log of free text in which words name the values.
+type textShape struct {
+	choice
+	roles  *roles
+	record record
+	// apart is set if the step is on an earlier line, after the word stepContext.
+	apart       bool
+	stepContext string
+	// pending is that step, and taken the names that have had it.
+	pending []byte
+	taken   []byte
+}
+
+func (t *textShape) describe() description { return t.about }
+
+func (t *textShape) clone() shape {
+	other := *t
+	other.pending, other.taken = slices.Clone(t.pending), slices.Clone(t.taken)
+	return &other
+}
+
+func (t *textShape) readsAlike(_, _ []byte, _ *stencil) bool {
+	return !t.apart && !t.about.failuresOnly
+}
+
+func (t *textShape) read(line []byte, to *collector) error {
+	r := &t.record
+	r.scanText(line, t.roles, to.hexSteps)
+	step := t.stepOf(r)
+	switch {
+	case t.about.failuresOnly:
+		if step == nil || !r.keepFailure(line) {
+			return nil
+		}
+		return to.add(step, r.sums)
+	case step == nil && len(r.sums) == 0:
+		return nil
+	// A complaint may quote the other peer's checksum. It never looks like the usual line.
+	case !t.isUsual(step, to) && reportsDesync(line):
+		if to.complaint == 0 {
+			to.complaint = to.line
+		}
+		return nil
+	case t.apart:
+		return t.readApart(step, to)
+	case step == nil || len(r.sums) == 0:
+		return nil
+	}
+	return to.add(step, t.sumsOf(r))
+}
+
+// isUsual spares the lines that make up most of a log a search for complaints.
+func (t *textShape) isUsual(step []byte, to *collector) bool {
+	r := &t.record
+	if t.apart {
+		return len(r.sums) == 0 && string(r.stepContext) == t.stepContext || step == nil && string(r.context) == t.context
+	}
+	if step == nil || len(r.sums) == 0 || string(r.context) != t.context {
+		return false
+	}
+	at, err := to.parseStep(step)
+	return err == nil && !to.isPast(at)
+}
+
+func (t *textShape) readApart(step []byte, to *collector) error {
+	r := &t.record
+	if len(r.sums) == 0 {
+		if string(r.stepContext) == t.stepContext {
+			t.pending, t.taken = append(t.pending[:0], step...), t.taken[:0]
+			to.markUsed()
+		}
+		return nil
+	}
+	if step != nil || len(t.pending) == 0 || !t.split && string(r.context) != t.context {
+		return nil
+	}
+	sums := t.sumsOf(r)
+	if len(sums) == 0 {
+		return nil
+	}
+	// A name that comes twice has lost the line with its step.
+	for name := range bytes.SplitSeq(t.taken, []byte{'\n'}) {
+		if bytes.Equal(name, sums[0].name) {
+			return nil
+		}
+	}
+	t.taken = append(append(t.taken, sums[0].name...), '\n')
+	return to.add(t.pending, sums)
+}
+
+// keepFailure reports whether a line is a complaint with a checksum, and leaves
+// only the first of them, which games give as their own.
+func (r *record) keepFailure(line []byte) bool {
+	if len(r.sums) == 0 && r.got != nil {
+		r.sums = append(r.sums, field{name: []byte("got"), value: r.got})
+	}
+	r.sums = r.sums[:min(len(r.sums), 1)]
+	return len(r.sums) > 0 && reportsDesync(line)
+}
+
+// A textLearner finds out which words and lines of free text matter.
+type textLearner struct {
+	roles                     *roles
+	record                    record
+	together, apart, failures tally
+	// pending is the last line with only a step, and stepContexts counts the
+	// words before the step in such lines, where a checksum followed.
+	pending        []field
+	pendingContext string
+	stepContexts   map[string]int
+}
+
+func (l *textLearner) learn(line []byte) {
+	r := &l.record
+	r.scanText(line, l.roles, l.roles.options.StepRadix == 16)
+	switch {
+	case len(r.steps) == 0 && len(r.sums) == 0:
+	case reportsDesync(line):
+		if len(r.steps) > 0 && r.keepFailure(line) {
+			l.failures.count(r.steps, r)
+		}
+	case len(r.sums) == 0:
+		l.pending, l.pendingContext = l.pending[:0], string(r.stepContext)
+		for _, step := range r.steps {
+			l.pending = append(l.pending, field{name: bytes.Clone(step.name), value: bytes.Clone(step.value)})
+		}
+	case len(r.steps) > 0:
+		l.together.count(r.steps, r)
+	case len(l.pending) > 0:
+		l.apart.count(l.pending, r)
+		l.stepContexts[l.pendingContext]++
+	}
+}
+
+// stepsApart counts steps, not lines, since a game may list many files' hashes after one step.
+func (l *textLearner) stepsApart() (most int) {
+	for _, c := range l.apart.candidates {
+		most = max(most, c.values)
+	}
+	return most
+}
+
+func (l *textLearner) shape(mayBeApart bool) shape {
+	t := &textShape{roles: l.roles}
+	switch steps := l.stepsApart(); {
+	// One step and one short checksum, lines apart, are found in any prose.
+	case mayBeApart && steps > l.together.records && (steps > 1 || len(l.apart.last.value) >= 8):
+		t.choice, t.apart, t.stepContext = l.apart.choose("text with the step on an earlier line"), true, commonest(l.stepContexts)
+		// Unless a kind of line comes with most steps, it is not one of the log's own.
+		for _, count := range l.apart.contexts {
+			t.split = t.split && 2*count >= steps
+		}
+	case l.together.records > 0:
+		t.choice = l.together.choose("text")
+	case l.failures.records > 0:
+		t.choice = l.failures.choose("text")
+		t.about.failuresOnly = true
+	default:
+		return nil
+	}
+	return t
+}

@@ -1,0 +1,106 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/replayd/replayd/internal/checklog"
+	"github.com/replayd/replayd/internal/textfile"
+	"github.com/replayd/replayd/replay/format/internal/lines"
+	"github.com/replayd/replayd/replay/format/internal/link"
+	"github.com/replayd/replayd/replay/format/internal/rawjson"
+)
+
+// logCodec has no decoder, because a log is streamed. It is tried last.
+var logCodec = codec{name: logFormat, looksLike: "lines with a step and a checksum, as in frame=7 crc=1f3a; others need --log-pattern"}
+
+// headSize is how much of a long file shows whether it may be a log.
+const headSize = 256 << 10
+
+var errNotOnlyALog = errors.New("the text holds a recording")
+
+// streamLog reads a long file as a log without holding its text. If the file
+// is not plainly a log, it returns no File and no error.
+func streamLog(path string, file io.ReaderAt, size int64, options Options, old *File) (*File, Change, error) {
+	source := checklog.Source{Size: size, Open: func() (io.Reader, error) { return textfile.NewReader(io.NewSectionReader(file, 0, size)) }}
+	if options.Format != logFormat {
+		if options.Format != "" || !startsLikeLog(source) {
+			return nil, Unchanged, nil
+		}
+		source.Inspect = func(block []byte) error {
+			if mentionsReplay(block) && (bytes.Contains(block, []byte(link.Prefix)) || lines.HasHeader(block)) {
+				return errNotOnlyALog
+			}
+			return nil
+		}
+	}
+	next, change, err := loadLog(path, source, options, old)
+	if errors.Is(err, errNotOnlyALog) || errors.Is(err, checklog.ErrNotALog) {
+		return nil, Unchanged, nil
+	}
+	return next, change, err
+}
+
+// mentionsReplay looks for single letters first, which is many times faster.
+func mentionsReplay(text []byte) bool {
+	for _, letter := range []byte("ypl") {
+		if bytes.IndexByte(text, letter) < 0 {
+			return false
+		}
+	}
+	return bytes.Contains(text, []byte("replay"))
+}
+
+func startsLikeLog(source checklog.Source) bool {
+	text, err := source.Open()
+	if err != nil {
+		return false
+	}
+	head, err := io.ReadAll(io.LimitReader(text, headSize))
+	if err != nil || len(head) < headSize {
+		return false
+	}
+	// The keys that tell a long JSON document's format may come after the head.
+	if start := bytes.TrimSpace(head); len(start) > 0 && (start[0] == '{' || start[0] == '[') {
+		if _, _, err := new(rawjson.Scanner).Value(head); errors.Is(err, rawjson.ErrCutOff) {
+			return false
+		}
+	}
+	// The search for a link is slow in a short text, and Inspect makes it anyway.
+	for _, c := range codecs {
+		if c.recognise != nil && c.name != "link" && c.recognise(head) {
+			return false
+		}
+	}
+	return true
+}
+
+// loadLogText tries a text that no other format took, and returns unknown if it is no log either.
+func loadLogText(path string, text []byte, options Options, old *File, unknown error) (*File, Change, error) {
+	file, change, err := loadLog(path, checklog.Source{Open: func() (io.Reader, error) { return bytes.NewReader(text), nil }}, options, old)
+	described := options.Log.Pattern != "" || options.Log.Step != "" || len(options.Log.Checksums) > 0
+	if errors.Is(err, checklog.ErrNotALog) && options.Format == "" && !described {
+		return nil, Unchanged, unknown
+	}
+	return file, change, err
+}
+
+func loadLog(path string, source checklog.Source, options Options, old *File) (*File, Change, error) {
+	var before *checklog.Progress
+	if old != nil {
+		before = old.log
+	}
+	result, err := checklog.Read(source, options.Log, before)
+	if err != nil {
+		return nil, Unchanged, err
+	}
+	if result.Log == nil {
+		return old, Unchanged, nil
+	}
+	log, change := result.Log, Replaced
+	if result.Grown && log.Match == old.Log.Match && log.Recording.FirstStep() == old.Recording.FirstStep() {
+		change = Grown
+	}
+	return &File{Path: path, Format: logFormat, Recording: log.Recording, Warnings: log.Warnings, Log: log, size: result.Progress.Size, log: result.Progress}, change, nil
+}

@@ -1,0 +1,159 @@
+package lines
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/replayd/replayd/internal/textfile"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/internal/rawjson"
+)
+
+// This file reads a recording that a game has printed into its engine's log:
+// each record on a line, behind any prefix, among other lines.
+
+var (
+	// An object is ours if it starts with one of our keys. Serializers may sort them.
+	headerStart = regexp.MustCompile(`(?i)^\{\s*"(?:replay|target|fixedDeltaTime|seed|configuration|metadata|firstStep)"\s*:`)
+	recordStart = regexp.MustCompile(`(?i)^\{\s*"(?:` + strings.Join(recordKeys[:], "|") + `)"\s*:`)
+	// brokenStart is ours even though what follows does not parse.
+	brokenStart = regexp.MustCompile(`(?i)^\{\s*"(?:(?:step|replay)"\s*:\s*[0-9]+\s*(?:$|,\s*(?:$|"[a-z]*"?$|"(?:target|fixedDeltaTime|seed|` +
+		strings.Join(recordKeys[:], "|") + `)"))|(?:checksum|input|snapshot|parts)"\s*:)`)
+)
+
+// HasHeader reports whether a header stands anywhere in a text, on one line.
+func HasHeader(text []byte) bool {
+	var d Decoder
+	for {
+		at := bytes.Index(text, []byte(`"replay"`))
+		if at < 0 {
+			return false
+		}
+		start := bytes.LastIndexByte(text[:at], '\n') + 1
+		var line []byte
+		line, text, _ = bytes.Cut(text[start:], []byte{'\n'})
+		if object, _, _ := d.findPrinted(textfile.AppendPlain(nil, line)); object != nil {
+			return true
+		}
+	}
+}
+
+// startsPrinted reports whether the text at d.offset shows the file to be a log.
+// Once a plain header is read, only an engine's own marks do, so that damage in
+// a plain recording is never taken for a log's other lines.
+func (d *Decoder) startsPrinted(text []byte) bool {
+	rest := text[d.offset:]
+	if d.builder != nil {
+		return rest[0] == textfile.Escape || bytes.HasPrefix(rest, []byte("UnityEngine."))
+	}
+	if rest[0] == '{' {
+		object, _, err := d.scanner.Value(rest)
+		if err != nil && !bytes.HasPrefix(rest[1:], []byte{textfile.Escape}) || err == nil && isRecordOrHeader(object) {
+			return false
+		}
+	}
+	return HasHeader(rest)
+}
+
+func (d *Decoder) decodePrinted(text []byte) (*replay.Recording, []string, error) {
+	var plain []byte
+	for d.offset < len(text) {
+		line, _, whole := bytes.Cut(text[d.offset:], []byte{'\n'})
+		size := len(line)
+		if bytes.IndexByte(line, textfile.Escape) >= 0 {
+			plain = textfile.AppendPlain(plain[:0], line)
+			line = plain
+		}
+		if d.lineTaken {
+			line = nil
+		}
+		object, column, err := d.findPrinted(line)
+		if object != nil {
+			column, err = 0, d.add(object)
+		} else if err != nil && d.builder != nil && !d.ended && !d.anyPrinted(text[d.offset+size:]) {
+			return d.result(text, &textfile.Error{Err: err})
+		}
+		if err != nil {
+			placed := textfile.InFile("", err)
+			placed.Line, _ = textfile.Position(text, d.offset)
+			placed.Column = column
+			return nil, nil, placed
+		}
+		// The rest of an unfinished line may yet bring a record, unless it has had one.
+		if d.lineTaken = !whole && (d.lineTaken || object != nil); !whole {
+			break
+		}
+		d.offset += size + 1
+	}
+	return d.result(text, nil)
+}
+
+func (d *Decoder) anyPrinted(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		if object, _, _ := d.findPrinted(textfile.AppendPlain(nil, line)); object != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// findPrinted returns the header or record in a line, or the fault in one and
+// its column, or nothing. The game's other JSON is passed over.
+func (d *Decoder) findPrinted(line []byte) (object []byte, column int, err error) {
+	const mostTries = 16 // keeps a line of braces from taking quadratic time
+	for start, tries := 0, 0; tries < mostTries; tries++ {
+		distance := bytes.IndexByte(line[start:], '{')
+		if distance < 0 {
+			break
+		}
+		start += distance
+		rest := line[start:]
+		object, end, err := d.scanner.Value(rest)
+		switch {
+		case err == nil && (isHeader(object) || d.builder != nil && isRecord(object)):
+			return object, 0, nil
+		case err == nil:
+			start += end
+		case d.builder != nil && brokenStart.Match(rest):
+			if errors.Is(err, rawjson.ErrCutOff) {
+				err = errCutByLog
+			}
+			_, column = textfile.Position(line, start+end)
+			return nil, column, err
+		default:
+			start++
+		}
+	}
+	return nil, 0, nil
+}
+
+var errCutByLog = errors.New("the record is cut off; an engine's log may limit the length of a line")
+
+func isHeader(object []byte) bool {
+	for key, value := range rawjson.Members(object) {
+		if version, _ := rawjson.Count(value); string(key) == "replay" {
+			return version > 0 && headerStart.Match(object)
+		}
+	}
+	return false
+}
+
+// isRecord wants a step, and either nothing else or one of our kinds. Any game
+// may log a "frame" or a "state" of its own, so those must stand alone.
+func isRecord(object []byte) bool {
+	var step, telling, foreign bool
+	for key, value := range rawjson.Members(object) {
+		switch kind := slices.IndexFunc(recordKeys[:], func(own string) bool { return strings.EqualFold(string(key), own) }); {
+		case kind == keyStep:
+			step = true
+		case kind < 0 || kind == int(replay.KindFrame) && value[0] != '{':
+			foreign = true
+		case kind != int(replay.KindState):
+			telling = true
+		}
+	}
+	return step && (telling || !foreign) && recordStart.Match(object)
+}
