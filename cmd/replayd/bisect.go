@@ -19,6 +19,7 @@ func (a *app) bisectCommand() *cobra.Command {
 
   bisect A                 A as recorded, against A on the target
   bisect A B [C...]        files as recorded; a target, if any, supplies fields
+  bisect A.log B.log       checksum logs, against each other or a recording
   bisect A --against CMD   A on the target, against A on a second build`,
 		Example: `  replayd bisect match.replay.jsonl --target "node target.mjs"
   replayd bisect host.replay.jsonl guest.replay.jsonl

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -87,6 +89,7 @@ func (f targetFlags) words() []string {
 type compareFlags struct {
 	targetFlags
 	against     string
+	expect      string
 	options     compare.Options
 	watch, poll bool
 }
@@ -95,6 +98,13 @@ func (f *compareFlags) add(command *cobra.Command) {
 	f.targetFlags.add(command)
 	command.Flags().StringArrayVar(&f.options.Ignore, "ignore", nil, "let the fields that match a `pattern` differ, such as 'bodies[*].sprite' (repeatable)")
 	command.Flags().Float64Var(&f.options.Tolerance, "tolerance", 0, "let floats differ by up to this `amount`")
+	command.Flags().Func("shift", "add this `number` to the steps of the last log named", func(text string) error {
+		shift, err := strconv.Atoi(text)
+		if f.options.Shift = &shift; err != nil {
+			return errors.New("expected a whole number of steps")
+		}
+		return nil
+	})
 }
 
 func (f *compareFlags) addAgainst(command *cobra.Command) {
@@ -113,6 +123,9 @@ func (f compareFlags) words() []string {
 	}
 	for _, pattern := range f.options.Ignore {
 		words = append(words, "--ignore", pattern)
+	}
+	if f.options.Shift != nil {
+		words = append(words, "--shift", strconv.Itoa(*f.options.Shift))
 	}
 	if f.options.Tolerance != 0 {
 		words = append(words, "--tolerance", fmt.Sprint(f.options.Tolerance))
@@ -155,19 +168,24 @@ func (e *engine) openSides(ctx context.Context, paths []string, f compareFlags) 
 		return nil, host.Comparison{}, err
 	}
 	e.request.TargetOptional = len(paths) > 1 || e.request.Watch
-	var players []*host.Player
-	fitsAny := false
-	for _, path := range paths {
-		player, err := e.open(ctx, path)
-		if err != nil {
-			return nil, host.Comparison{}, err
-		}
-		players, fitsAny = append(players, player), fitsAny || player.NoTarget() == nil
+	if f.expect != "" {
+		paths = append(slices.Clip(paths), f.expect)
 	}
-	if f.target != "" && !fitsAny && !e.request.Watch {
-		return nil, host.Comparison{}, players[0].NoTarget()
+	requests := make([]host.OpenRequest, len(paths))
+	for i, path := range paths {
+		requests[i] = e.request
+		requests[i].Path = path
 	}
-	return players[0], host.Comparison{Others: players[1:], Against: against, Options: f.options}, nil
+	players, err := e.OpenAll(ctx, requests)
+	if err != nil {
+		return nil, host.Comparison{}, err
+	}
+	runnable := slices.DeleteFunc(slices.Clone(players), func(p *host.Player) bool { return p.Info().Log != nil })
+	fitsAny := slices.ContainsFunc(runnable, func(p *host.Player) bool { return p.NoTarget() == nil })
+	if f.target != "" && len(runnable) > 0 && !fitsAny && !e.request.Watch {
+		return nil, host.Comparison{}, runnable[0].NoTarget()
+	}
+	return players[0], host.Comparison{Others: players[1:], Expected: f.expect != "", Against: against, Options: f.options}, nil
 }
 
 func splitFlag(name, line string) ([]string, error) {

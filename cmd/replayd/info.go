@@ -32,7 +32,11 @@ func (a *app) infoCommand() *cobra.Command {
 			if a.json {
 				return a.printJSON(info)
 			}
-			a.printInfo(paths[0], info, f)
+			if info.Log != nil {
+				a.printLogInfo(paths[0], info)
+			} else {
+				a.printInfo(paths[0], info, f)
+			}
 			return nil
 		},
 	}
@@ -54,7 +58,7 @@ func (a *app) printInfo(path string, info host.Info, f targetFlags) {
 		return compact.String()
 	}
 	add("format", info.Format)
-	add("read as in", info.ReadConfig)
+	add("options from", info.ReadConfig)
 	add("target", strings.TrimSpace(info.Target.Name+" "+info.Target.Version))
 	add("steps", fmt.Sprintf("%d, from %d to %d (%g s at %.4g Hz)", info.Steps, info.FirstStep, info.LastStep, math.Round(float64(info.Steps)*info.FixedDeltaTime*100)/100, 1/info.FixedDeltaTime))
 	add("starts from", map[bool]string{true: "a snapshot", false: "a reset"}[info.InitialSnapshot])

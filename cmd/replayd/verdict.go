@@ -55,7 +55,7 @@ func describeCompared(c compare.Compared) string {
 }
 
 func (a *app) printVerdict(v compare.Verdict) {
-	headline := map[compare.Outcome]string{compare.Same: "Same", compare.Unknown: "Unknown: nothing to compare"}[v.Outcome]
+	headline := map[compare.Outcome]string{compare.Same: "Same", compare.Unknown: "Unknown: " + cmp.Or(v.Reason, "nothing to compare")}[v.Outcome]
 	if v.Outcome == compare.Diverged {
 		headline = "Diverged " + divergedAt(v)
 	}
@@ -64,6 +64,9 @@ func (a *app) printVerdict(v compare.Verdict) {
 	for i, side := range v.Sides {
 		name := map[int]string{v.Pair[0]: "side a", v.Pair[1]: "side b"}[i]
 		rows = append(rows, []string{cmp.Or(name, "also"), plainLine(side.Label)})
+	}
+	for _, i := range v.OddOnesOut {
+		rows = append(rows, []string{"odd one out", plainLine(v.Sides[i].Label)})
 	}
 	rows = append(rows, []string{"compared", describeCompared(v.Compared)})
 	if len(v.Parts) > 0 {

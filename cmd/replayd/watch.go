@@ -51,6 +51,9 @@ func (a *app) watch(ctx context.Context, comparisons [][]string, f compareFlags,
 			w.problem(paths[0], err.Error()+"\nIt is not watched.")
 			continue
 		}
+		if f.expect != "" {
+			paths = []string{paths[0], f.expect}
+		}
 		for i, opened := range append([]*host.Player{player}, comparison.Others...) {
 			status := opened.Status()
 			w.files[status.Player] = &watchedFile{path: paths[i], leads: i == 0, status: status}

@@ -22,15 +22,20 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 		return Verdict{}, err
 	}
 	v := s.verdict(p)
-	v.Notes = append(v.Notes, cheapCauses(p, &v)...)
+	if p.hasLog() {
+		v.Notes = s.logCauses(ctx, p)
+	} else {
+		v.Notes = cheapCauses(p, &v)
+	}
 	v.Notes = slices.Concat(v.Notes, s.notes, p.notes, coverage(p), s.filterNotes(p))
 	if p.Diverged {
-		v.Notes = append(v.Notes, s.oddOnesOut(ctx, p)...)
+		s.noteOddOnesOut(ctx, p, &v)
 		v.Notes = append(v.Notes, closerToRecording(ctx, p)...)
 		err = s.explain(ctx, p, &v)
 	} else {
 		err = s.auditStates(ctx, p, &v)
 	}
+	v.Notes = append(v.Notes, s.readingNotes()...)
 	for _, viewer := range s.viewers {
 		if viewer.problem != nil && !slices.Contains(v.Notes, sentence(viewer.problem.Error())) {
 			v.Notes = append(v.Notes, sentence(viewer.problem.Error()))
@@ -41,11 +46,11 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 
 func (s *session) verdict(p *pair) Verdict {
 	v := Verdict{
-		Outcome: p.outcome(), Compared: Compared{p.From, p.To, p.Count}, Pair: p.index,
-		Parts: []string{}, Fields: []diverge.Field{}, Notes: []string{},
+		Outcome: p.outcome(), Reason: p.doubt, Compared: Compared{p.From, p.To, p.Count}, Pair: p.index,
+		OddOnesOut: []int{}, Parts: []string{}, Fields: []diverge.Field{}, Notes: []string{},
 	}
 	for _, e := range s.sides {
-		v.Sides = append(v.Sides, SideReport{Label: e.label()})
+		v.Sides = append(v.Sides, SideReport{Label: e.label(), Shift: e.shift})
 	}
 	if p.LastMatch >= 0 {
 		v.LastMatch = new(p.LastMatch)
@@ -61,6 +66,9 @@ func (s *session) verdict(p *pair) Verdict {
 
 // coverage says what the checksums leave open.
 func coverage(p *pair) []string {
+	if p.doubt != "" {
+		return nil
+	}
 	var notes []string
 	for _, e := range []evidence{p.a, p.b} {
 		if p.outcome() == Unknown && !e.usesRun() && !e.hasChecksumPastStart() {
@@ -96,29 +104,6 @@ func (s *session) filterNotes(p *pair) []string {
 		notes = append(notes, fmt.Sprintf("The checksums differ at %s, first at step %d, where the states differ only in what that allows.", plural(p.excused, "step"), p.firstExcused))
 	}
 	return notes
-}
-
-// oddOnesOut names the minority among three or more sides.
-func (s *session) oddOnesOut(ctx context.Context, p *pair) []string {
-	groups := map[string][]string{}
-	present := 0
-	for _, e := range s.sides {
-		if checksum, has := e.checksumAt(ctx, p.To); has {
-			groups[checksum.String()] = append(groups[checksum.String()], e.Name)
-			present++
-		}
-	}
-	var minority []string
-	for _, names := range groups {
-		if 2*len(names) <= present {
-			minority = append(minority, names...)
-		}
-	}
-	if len(minority) == present {
-		return nil
-	}
-	slices.Sort(minority)
-	return []string{fmt.Sprintf("At step %d the other sides agree against %s.", p.To, strings.Join(minority, " and "))}
 }
 
 // closerToRecording says which of two builds the recording itself sides with.

@@ -15,19 +15,26 @@ type evidence struct {
 	// runThrough is the last step up to which the run stands for the side. It is
 	// before the first step while only the file speaks.
 	runThrough int
+	// shift was added to a log's steps, on request or because it agrees only then.
+	shift         int
+	shiftInferred bool
 }
 
 func newEvidence(side Side) evidence {
 	if side.OnTarget {
-		return evidence{side, side.Recording.LastStep()}
+		return evidence{Side: side, runThrough: side.Recording.LastStep()}
 	}
-	return evidence{side, -1}
+	return evidence{Side: side, runThrough: -1}
 }
 
 func (e evidence) usesRun() bool { return e.runThrough >= 0 }
 
 func (e evidence) label() string {
 	switch {
+	case e.shift != 0:
+		return fmt.Sprintf("%s, shifted by %+d", e.Name, e.shift)
+	case e.isLog():
+		return e.Name + ", as logged"
 	case !e.usesRun():
 		return e.Name + ", as recorded"
 	case e.OnTarget || !e.hasChecksumPastStart():
@@ -47,7 +54,9 @@ func (e evidence) lastRecorded() int {
 	return step
 }
 
-func (e evidence) hasChecksumPastStart() bool { return e.lastRecorded() > e.Recording.FirstStep() }
+func (e evidence) hasChecksumPastStart() bool {
+	return e.lastRecorded() > e.Recording.FirstStep() || e.isLog() && e.lastRecorded() > 0
+}
 
 // thin reports whether the file has no checksum between its ends.
 func (e evidence) thin() bool {
@@ -84,7 +93,7 @@ func (e evidence) reproduce(ctx context.Context, through int) (promoted evidence
 	if e.Run == nil {
 		return e, e.noTarget(), nil
 	}
-	run := evidence{e.Side, through}
+	run := evidence{Side: e.Side, runThrough: through}
 	recorded := newEvidence(e.Side)
 	found, err := scan(ctx, recorded, run, nil)
 	if err == nil && !found.Diverged {
@@ -108,6 +117,22 @@ func (e evidence) noTarget() string {
 	return e.Name + " has no target"
 }
 
+// skipEqual counts the steps from one on for as long as both timelines have the
+// same entries, several times faster than a join, and returns the step after them.
+func skipEqual(a, b replay.Timeline, from int, result *diverge.Comparison) int {
+	found := *result
+	for i, j, endA, endB := a.Search(from), b.Search(from), a.Len(), b.Len(); i < endA && j < endB; i, j = i+1, j+1 {
+		step, sum := a.Entry(i)
+		if otherStep, otherSum := b.Entry(j); step != otherStep || sum != otherSum {
+			break
+		}
+		found.Add(step, true)
+		from = step + 1
+	}
+	*result = found
+	return from
+}
+
 // scan compares two sides step by step while their runs go on, so that an early
 // divergence is not kept waiting. If excuse is set, it may let a mismatch pass.
 func scan(ctx context.Context, a, b evidence, excuse func(step int) (bool, error)) (diverge.Comparison, error) {
@@ -127,7 +152,7 @@ func scan(ctx context.Context, a, b evidence, excuse func(step int) (bool, error
 		if err != nil {
 			return result, err
 		}
-		for step, same := range diverge.Steps(timelineA, timelineB, next) {
+		for step, same := range diverge.Steps(timelineA, timelineB, skipEqual(timelineA, timelineB, next, &result)) {
 			if !same && excuse != nil {
 				if same, err = excuse(step); err != nil {
 					return result, err

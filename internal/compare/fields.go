@@ -30,6 +30,11 @@ func (s *session) explain(ctx context.Context, p *pair, v *Verdict) error {
 	if err := s.nameParts(ctx, p, v); err != nil {
 		return err
 	}
+	if p.hasLog() {
+		noteLaterParts(p, v)
+		v.note("There are no fields to show, because a log holds only checksums.")
+		return nil
+	}
 	atStep, err := s.diffAt(ctx, p, p.To)
 	if err != nil {
 		return err

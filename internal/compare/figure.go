@@ -1,13 +1,14 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/replayd/replayd/internal/jsontree"
+	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/plots"
 	"github.com/replayd/replayd/replay"
 )
@@ -30,7 +31,7 @@ type FigureRequest struct {
 	// Panels defaults to the timeline, the divergence if there is one, and
 	// Field if that is set.
 	Panels []Panel `json:"panels,omitempty"`
-	// Field is the path of a number in the state.
+	// Field is the path of a number in the state, or an expression.
 	Field string `json:"field,omitempty"`
 }
 
@@ -45,26 +46,37 @@ func Figure(ctx context.Context, sides []Side, options Options, request FigureRe
 	}
 	defer s.close()
 	var figure plots.Figure
-	path, err := request.resolve(sides, &figure)
+	// A bad request should not have to wait for a long run. But which steps a
+	// log has is known only once its match and its shift are chosen.
+	early := request
+	if slices.ContainsFunc(s.sides, evidence.isLog) {
+		early.From, early.To = nil, nil
+	}
+	field, err := early.resolve(s.sides, &figure)
 	if err != nil {
 		return figure, fmt.Errorf("%w: %w", ErrBadFigure, err)
 	}
 	var p *pair
+	var odd []int
 	if len(sides) > 1 {
 		if p, err = s.locateToEnd(ctx); err != nil {
 			return figure, err
 		}
 		if p.Diverged {
 			figure.Divergence = &plots.Divergence{Step: p.To, Earliest: p.earliest()}
+			odd = s.oddOnesOut(ctx, p)
 		}
+	}
+	if _, err := request.resolve(s.sides, &figure); err != nil {
+		return figure, fmt.Errorf("%w: %w", ErrBadFigure, err)
 	}
 	timelines, failure := s.timelines(ctx, figure.To)
 	if ctx.Err() != nil {
 		return figure, context.Cause(ctx)
 	}
-	figure.Title, figure.Subtitle = s.titles(p, failure)
+	figure.Title, figure.Subtitle = s.titles(p, odd, failure)
 	if request.wants(PanelTimeline, true) {
-		figure.Timeline = s.timelinePanel(timelines, p, figure.From, figure.To)
+		figure.Timeline = s.timelinePanel(timelines, p, odd, figure.From, figure.To)
 	}
 	if request.wants(PanelDivergence, p != nil && (p.Diverged || p.excused > 0)) {
 		if figure.Spread, err = s.spreadPanel(ctx, timelines, p, figure.From, figure.To); err != nil {
@@ -72,7 +84,7 @@ func Figure(ctx context.Context, sides []Side, options Options, request FigureRe
 		}
 	}
 	if request.wants(PanelField, request.Field != "") {
-		figure.Field, err = s.fieldPanel(ctx, timelines, p, path, figure.From, figure.To)
+		figure.Field, err = s.fieldPanel(ctx, timelines, p, field, figure.From, figure.To)
 	}
 	return figure, err
 }
@@ -82,7 +94,7 @@ func (r FigureRequest) wants(panel Panel, byDefault bool) bool {
 }
 
 // resolve checks the request, and sets the figure's range.
-func (r FigureRequest) resolve(sides []Side, figure *plots.Figure) (jsontree.Path, error) {
+func (r FigureRequest) resolve(sides []evidence, figure *plots.Figure) (*query.Field, error) {
 	first, last := sides[0].Recording.FirstStep(), 0
 	for _, side := range sides {
 		first, last = min(first, side.Recording.FirstStep()), max(last, side.Recording.LastStep())
@@ -108,7 +120,10 @@ func (r FigureRequest) resolve(sides []Side, figure *plots.Figure) (jsontree.Pat
 			return nil, errors.New("the field panel needs the path of a field")
 		}
 	}
-	return jsontree.ParsePath(r.Field)
+	if r.Field == "" {
+		return nil, nil
+	}
+	return query.CompileField(r.Field)
 }
 
 // timelines returns every side's checksums as far as a step, or as far as a
@@ -142,7 +157,7 @@ func splice(head, tail replay.Timeline, step int) replay.Timeline {
 	return joined.Timeline()
 }
 
-func (s *session) titles(p *pair, failure error) (title, subtitle string) {
+func (s *session) titles(p *pair, odd []int, failure error) (title, subtitle string) {
 	if p == nil {
 		return s.sides[0].label(), "Nothing to compare with: no target and no second file."
 	}
@@ -154,7 +169,10 @@ func (s *session) titles(p *pair, failure error) (title, subtitle string) {
 	case p.outcome() == Same:
 		title = "Same at " + plural(p.Count, "compared step")
 	default:
-		title = "Unknown: no checksums to compare"
+		title = "Unknown: " + cmp.Or(p.doubt, "no checksums to compare")
+	}
+	if len(odd) > 0 {
+		title += ": " + s.describeOdd(odd)
 	}
 	details := s.filterNotes(p)
 	if failure != nil {

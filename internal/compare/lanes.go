@@ -7,10 +7,14 @@ import (
 	"github.com/replayd/replayd/replay"
 )
 
-func (s *session) timelinePanel(timelines []replay.Timeline, p *pair, from, to int) *plots.Timeline {
+func (s *session) timelinePanel(timelines []replay.Timeline, p *pair, odd []int, from, to int) *plots.Timeline {
 	panel := &plots.Timeline{}
 	for i, e := range s.sides {
-		panel.Lanes = append(panel.Lanes, plots.Lane{Label: e.label(), Spans: spans(timelines, i, from, to)})
+		lane := plots.Lane{Label: e.label(), Spans: spans(timelines, i, from, to)}
+		if slices.Contains(odd, i) {
+			lane.Label = e.Name + ", odd one out"
+		}
+		panel.Lanes = append(panel.Lanes, lane)
 		for _, input := range e.Recording.InputsBetween(from, to+1) {
 			panel.Inputs = append(panel.Inputs, input.Step)
 		}
@@ -31,7 +35,21 @@ func (s *session) timelinePanel(timelines []replay.Timeline, p *pair, from, to i
 		both := []replay.Timeline{a.Part(name), b.Part(name)}
 		panel.Lanes = append(panel.Lanes, plots.Lane{Label: name, Part: true, Spans: spans(both, 0, from, to)})
 	}
+	if p.doubt != "" {
+		withholdDifferences(panel.Lanes)
+	}
 	return panel
+}
+
+// withholdDifferences keeps a plot from showing in red what its verdict does not count.
+func withholdDifferences(lanes []plots.Lane) {
+	for _, lane := range lanes {
+		for i := range lane.Spans {
+			if lane.Spans[i].Status == plots.Differs {
+				lane.Spans[i].Status = plots.Unpaired
+			}
+		}
+	}
 }
 
 func distinct(marks []plots.Mark) []plots.Mark {

@@ -46,23 +46,41 @@ type pair struct {
 	// excused counts the steps that differ only in what the filter leaves out.
 	excused, firstExcused int
 	notes                 []string
+	// doubt is why the outcome is unknown, whatever the checksums say.
+	doubt string
 }
 
 func (p *pair) note(format string, args ...any) {
 	p.notes = append(p.notes, fmt.Sprintf(format, args...))
 }
 
-func (p *pair) firstStep() int { return max(p.a.Recording.FirstStep(), p.b.Recording.FirstStep()) }
-func (p *pair) lastStep() int  { return min(p.a.Recording.LastStep(), p.b.Recording.LastStep()) }
+// firstStep goes by a recording rather than a log, which may start anywhere in its run.
+func (p *pair) firstStep() int {
+	switch a, b := p.a.Recording.FirstStep(), p.b.Recording.FirstStep(); {
+	case p.a.isLog() == p.b.isLog():
+		return max(a, b)
+	case p.a.isLog():
+		return b
+	default:
+		return a
+	}
+}
+
+func (p *pair) lastStep() int { return min(p.a.Recording.LastStep(), p.b.Recording.LastStep()) }
 
 // earliest returns the first step at which the divergence may have begun.
-func (p *pair) earliest() int { return max(p.LastMatch+1, p.firstStep()) }
+func (p *pair) earliest() int {
+	if p.a.isLog() && p.b.isLog() {
+		return p.LastMatch + 1
+	}
+	return max(p.LastMatch+1, p.firstStep())
+}
 
 func (p *pair) outcome() Outcome {
 	switch {
 	case p.Diverged:
 		return Diverged
-	case p.Count > 0 && p.To > p.firstStep():
+	case p.doubt == "" && p.Count > 0 && p.To > p.firstStep():
 		return Same
 	default:
 		return Unknown
@@ -81,7 +99,19 @@ func (s *session) locate(ctx context.Context) (*pair, error) {
 	if len(s.sides) < 2 {
 		return nil, errors.New("a comparison needs two sides")
 	}
+	given := slices.Clone(s.sides)
+	p, err := s.locateOnce(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.locateInMatches(ctx, given, p)
+}
+
+func (s *session) locateOnce(ctx context.Context) (*pair, error) {
 	if err := s.fillThinFiles(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.alignLogs(ctx); err != nil {
 		return nil, err
 	}
 	var chosen *pair
@@ -94,7 +124,7 @@ func (s *session) locate(ctx context.Context) (*pair, error) {
 			if err := s.narrow(ctx, p); err != nil {
 				return nil, err
 			}
-			if chosen == nil || p.outranks(chosen) {
+			if p.doubtLogs(ctx); chosen == nil || p.outranks(chosen) {
 				chosen = p
 			}
 		}
@@ -178,7 +208,7 @@ func (s *session) excuse(ctx context.Context, p *pair, step int) (bool, error) {
 func (s *session) narrow(ctx context.Context, p *pair) error {
 	through := p.To
 	switch {
-	case !s.filesOnly():
+	case !s.filesOnly() || p.hasLog():
 		return nil
 	case p.outcome() == Unknown && p.lastStep() > p.firstStep():
 		through = p.lastStep()

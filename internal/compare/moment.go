@@ -81,7 +81,7 @@ func (s *session) locateToEnd(ctx context.Context) (*pair, error) {
 	}
 	for i, e := range s.sides {
 		if last := e.Recording.LastStep(); e.usesRun() && e.runThrough < last {
-			found, _ := scan(ctx, newEvidence(e.Side), evidence{e.Side, last}, nil)
+			found, _ := scan(ctx, newEvidence(e.Side), evidence{Side: e.Side, runThrough: last}, nil)
 			s.sides[i].runThrough = max(e.runThrough, found.LastMatch)
 		}
 	}

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,13 +12,14 @@ import (
 
 	"github.com/replayd/replayd/internal/jsontree"
 	"github.com/replayd/replayd/internal/progress"
+	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/plots"
 	"github.com/replayd/replayd/replay"
 )
 
 // fieldPanel follows one number of the state on every side.
-func (s *session) fieldPanel(ctx context.Context, timelines []replay.Timeline, p *pair, path jsontree.Path, from, to int) (*plots.Field, error) {
+func (s *session) fieldPanel(ctx context.Context, timelines []replay.Timeline, p *pair, value *query.Field, from, to int) (*plots.Field, error) {
 	var a, b replay.Timeline
 	if p != nil {
 		a, b = timelines[p.index[0]], timelines[p.index[1]]
@@ -37,18 +39,18 @@ func (s *session) fieldPanel(ctx context.Context, timelines []replay.Timeline, p
 	for i, e := range s.sides {
 		group.Go(func() (err error) {
 			series[i].Label = e.label()
-			series[i].Points, err = s.viewers[i].values(ctx, e, path, steps)
+			series[i].Points, err = s.viewers[i].values(ctx, e, value, steps)
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return s.describeField(path, series, buckets)
+	return s.describeField(value, series, buckets)
 }
 
 // values gives NaN where the state has no such number, and no point where there is no state.
-func (v *viewer) values(ctx context.Context, e evidence, path jsontree.Path, steps []int) ([]plots.Point, error) {
+func (v *viewer) values(ctx context.Context, e evidence, value *query.Field, steps []int) ([]plots.Point, error) {
 	var points []plots.Point
 	for i, step := range steps {
 		if !e.mayShow(step) {
@@ -62,17 +64,24 @@ func (v *viewer) values(ctx context.Context, e evidence, path jsontree.Path, ste
 		if found == nil || found.State == nil {
 			continue
 		}
-		root, err := jsontree.Parse(found.State)
-		if err != nil {
+		env := query.At(e.Recording, step)
+		if env.State, err = jsontree.Parse(found.State); err != nil {
 			return nil, err
 		}
-		points = append(points, plots.Point{Step: step, Value: numberAt(root, path)})
+		if checksum, has := e.checksumAt(ctx, step); has {
+			env.Checksum = &checksum
+		}
+		node, err := value.Value(env)
+		if _, missing := errors.AsType[*query.MissingError](err); err != nil && !missing {
+			return nil, fmt.Errorf("%w: at step %d: %w", ErrBadFigure, step, err)
+		}
+		points = append(points, plots.Point{Step: step, Value: numberOf(node)})
 	}
 	return points, nil
 }
 
-func numberAt(root *jsontree.Node, path jsontree.Path) float64 {
-	switch node := root.Find(path); {
+func numberOf(node *jsontree.Node) float64 {
+	switch {
 	case node == nil:
 	case node.Text == "true":
 		return 1
@@ -86,8 +95,8 @@ func numberAt(root *jsontree.Node, path jsontree.Path) float64 {
 	return math.NaN()
 }
 
-func (s *session) describeField(path jsontree.Path, series []plots.Series, buckets []bucket) (*plots.Field, error) {
-	field := &plots.Field{Path: path.String()}
+func (s *session) describeField(value *query.Field, series []plots.Series, buckets []bucket) (*plots.Field, error) {
+	field := &plots.Field{Path: value.String()}
 	var notes []string
 	anyValue := false
 	for _, side := range series {
@@ -105,6 +114,9 @@ func (s *session) describeField(path jsontree.Path, series []plots.Series, bucke
 			}
 		}
 		return nil, fmt.Errorf("%w %s: no side has states, from its file or from a target", ErrBadFigure, field.Path)
+	}
+	if fault := value.Fault(); !anyValue && fault != nil {
+		return nil, fmt.Errorf("%w: %w", ErrBadFigure, fault)
 	}
 	if !anyValue {
 		return nil, fmt.Errorf("%w %s: no state looked at from step %d to %d has a number there", ErrBadFigure, field.Path, buckets[0].from, buckets[len(buckets)-1].to)

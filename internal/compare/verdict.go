@@ -4,6 +4,10 @@
 package compare
 
 import (
+	"fmt"
+	"math"
+
+	"github.com/replayd/replayd/internal/checklog"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/diverge"
@@ -15,6 +19,8 @@ type Side struct {
 	// Name is the recording's file, as the user knows it.
 	Name      string
 	Recording *replay.Recording
+	// Log is set if the recording is only a checksum log's. It then has no Run.
+	Log *checklog.Log
 	// Run is nil with no target, and NoRun then says why, if there is more to say.
 	Run   *runs.Run
 	NoRun string
@@ -29,12 +35,18 @@ type Options struct {
 	Ignore []string `json:"ignore,omitempty"`
 	// Tolerance is how far apart two floats may be.
 	Tolerance float64 `json:"tolerance,omitempty"`
+	// Shift is added to the steps of the last side that is a log. Without it, a
+	// log that agrees only once shifted is shifted, and is never found the same.
+	Shift *int `json:"shift,omitempty"`
 }
 
 func (o Options) exact() bool { return len(o.Ignore) == 0 && o.Tolerance == 0 }
 
 // Validate reports a pattern or tolerance that cannot be used.
 func (o Options) Validate() error {
+	if o.Shift != nil && (*o.Shift > math.MaxInt32 || *o.Shift < math.MinInt32) {
+		return fmt.Errorf("a shift of %d steps is too large", *o.Shift)
+	}
 	_, err := diverge.NewFilter(o.Ignore, o.Tolerance)
 	return err
 }
@@ -52,6 +64,9 @@ const (
 // A Verdict says whether and where sides part, and on what evidence.
 type Verdict struct {
 	Outcome Outcome `json:"outcome"`
+	// Reason is present if the outcome is unknown although there were checksums
+	// to compare. It is a few words for a headline; the notes say more.
+	Reason string `json:"reason,omitempty"`
 	// Step is the first step known to differ.
 	Step *int `json:"step"`
 	// LastMatch is the last step before it known to match. They are adjacent
@@ -62,8 +77,10 @@ type Verdict struct {
 	Exact bool         `json:"exact"`
 	Sides []SideReport `json:"sides"`
 	// Pair has the indexes in Sides of sides a and b.
-	Pair           [2]int `json:"pair"`
-	InputsDifferAt *int   `json:"inputsDifferAt"`
+	Pair [2]int `json:"pair"`
+	// OddOnesOut has the indexes in Sides of those that a majority differs from at Step.
+	OddOnesOut     []int `json:"oddOnesOut"`
+	InputsDifferAt *int  `json:"inputsDifferAt"`
 	// Parts names the parts whose checksums differ at Step.
 	Parts []string `json:"parts"`
 	// FieldsStep is the step that Fields was taken at.
@@ -90,6 +107,8 @@ type SideReport struct {
 	Label string `json:"label"`
 	// StateFrom says where the side's fields come from, if there are any.
 	StateFrom Provenance `json:"stateFrom,omitempty"`
+	// Shift was added to the steps of a log.
+	Shift int `json:"shift,omitempty"`
 }
 
 // A Provenance is how a side's state was had.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -80,7 +81,8 @@ func (c *checker) remember(comparison Comparison) int {
 
 func (c Comparison) same(other Comparison) bool {
 	return slices.Equal(c.Others, other.Others) && slices.Equal(c.Against, other.Against) &&
-		slices.Equal(c.Options.Ignore, other.Options.Ignore) && c.Options.Tolerance == other.Options.Tolerance
+		slices.Equal(c.Options.Ignore, other.Options.Ignore) && c.Options.Tolerance == other.Options.Tolerance &&
+		c.Expected == other.Expected && reflect.DeepEqual(c.Options.Shift, other.Options.Shift)
 }
 
 func (c *checker) comparison() Comparison {

@@ -16,6 +16,8 @@ import (
 type Comparison struct {
 	// Others are compared with the player as files, as they were recorded.
 	Others []*Player
+	// Expected makes the player's side its run, and Others the checksums expected of it.
+	Expected bool
 	// Against is a second build. With Others, it is their target.
 	Against []string
 	Options compare.Options
@@ -55,7 +57,7 @@ func (p *Player) sides(ctx context.Context, c Comparison, lone bool) (_ context.
 		side := player.side(rev)
 		if i == 0 {
 			own = rev
-		} else if len(c.Against) > 0 {
+		} else if len(c.Against) > 0 && side.Log == nil {
 			if side.Run, release, err = player.rivalRun(ctx, rev, c.Against); err != nil {
 				return ctx, nil, done, err
 			}
@@ -65,6 +67,11 @@ func (p *Player) sides(ctx context.Context, c Comparison, lone bool) (_ context.
 	}
 	dropSharedFolders(sides)
 	switch {
+	case c.Expected && own.binding.run == nil:
+		return ctx, nil, done, own.binding.problem
+	case c.Expected:
+		sides[0].OnTarget = true
+		return ctx, append(sides[1:], sides[0]), done, nil
 	case len(c.Others) > 0:
 		return ctx, sides, done, nil
 	case own.binding.run == nil && lone && len(c.Against) == 0:
@@ -101,7 +108,7 @@ func dropSharedFolders(sides []compare.Side) {
 }
 
 func (p *Player) side(rev *revision) compare.Side {
-	side := compare.Side{Name: p.request.Name, Recording: rev.file.Recording, Run: rev.binding.run}
+	side := compare.Side{Name: p.request.Name, Recording: rev.file.Recording, Log: rev.file.Log, Run: rev.binding.run}
 	if problem := Describe(rev.binding.problem); problem != nil && problem.Kind != ProblemNoTarget {
 		side.NoRun, _, _ = strings.Cut(problem.Message, "\n")
 	}

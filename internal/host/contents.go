@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/replayd/replayd/internal/checklog"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format"
 	"github.com/replayd/replayd/sim"
@@ -33,6 +34,8 @@ type Info struct {
 	Marks     int      `json:"marks"`
 	Parts     []string `json:"parts"`
 	Warnings  []string `json:"warnings"`
+	// Log says what was recognised in a checksum log. Its time step and frames mean nothing.
+	Log *checklog.Summary `json:"log,omitempty"`
 	// ReadConfig is the replayd.json that says how to read the file, if one does.
 	ReadConfig string `json:"readConfig,omitempty"`
 }
@@ -58,6 +61,10 @@ func describeFile(file *format.File, how reading) Info {
 	if len(keyframes) > 0 && keyframes[0] == r.FirstStep() {
 		keyframes = keyframes[1:]
 	}
+	var log *checklog.Summary
+	if file.Log != nil {
+		log = &file.Log.Summary
+	}
 	return Info{
 		Format: file.Format, Target: header.Target, FixedDeltaTime: header.FixedDeltaTime, Seed: header.Seed,
 		Configuration: header.Configuration, Metadata: header.Metadata,
@@ -65,7 +72,7 @@ func describeFile(file *format.File, how reading) Info {
 		Steps: r.LastStep() - r.FirstStep(), Frames: r.FrameCount(), Inputs: len(r.Inputs()), Keyframes: len(keyframes),
 		Checksums: r.Checksums().Len(), States: len(r.StateSteps()), Marks: len(r.Marks()),
 		Parts: append([]string{}, r.Checksums().PartNames()...), Warnings: append([]string{}, file.Warnings...),
-		ReadConfig: how.config,
+		Log: log, ReadConfig: how.config,
 	}
 }
 

@@ -74,12 +74,16 @@ type OpenRequest struct {
 // Open reads a recording and starts its target. Having no target is no error,
 // but one that fails or does not fit the recording is.
 func (h *Host) Open(ctx context.Context, request OpenRequest) (*Player, error) {
-	if request.Name == "" {
-		request.Name = request.Path
-	}
 	file, how, err := h.readFile(request.Path, request.Read)
 	if err != nil {
 		return nil, err
+	}
+	return h.play(ctx, request, file, how)
+}
+
+func (h *Host) play(ctx context.Context, request OpenRequest, file *format.File, how reading) (*Player, error) {
+	if request.Name == "" {
+		request.Name = request.Path
 	}
 	absolute, err := filepath.Abs(request.Path)
 	if err != nil {
@@ -90,7 +94,7 @@ func (h *Host) Open(ctx context.Context, request OpenRequest) (*Player, error) {
 	p := newPlayer(h, fmt.Sprintf("p%d", h.opened), absolute, request)
 	h.mu.Unlock()
 
-	target := p.findTarget(file.Recording)
+	target := p.targetOf(file)
 	bound, err := p.bind(ctx, file.Recording, target)
 	if ctx.Err() != nil || err != nil && target.problem == nil && !request.TargetOptional {
 		bound.close()

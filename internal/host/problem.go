@@ -39,6 +39,8 @@ const (
 	ProblemConfig ProblemKind = "config"
 	// ProblemNoTarget means that nothing names a target for the recording.
 	ProblemNoTarget ProblemKind = "noTarget"
+	// ProblemLog is a checksum log, which can be compared but not run.
+	ProblemLog ProblemKind = "log"
 	// ProblemUntrusted is a replayd.json that has not been accepted.
 	ProblemUntrusted ProblemKind = "untrusted"
 	// ProblemVersion is a target that fits but for its version.
@@ -47,6 +49,8 @@ const (
 	ProblemBuild ProblemKind = "build"
 	// ProblemNondeterministic is a target whose fresh runs differ.
 	ProblemNondeterministic ProblemKind = "nondeterministic"
+	// ProblemNoFailure is a recording that does not fail in the way that it is to be shrunk for.
+	ProblemNoFailure ProblemKind = "noFailure"
 	// ProblemTarget is any other failure of a target.
 	ProblemTarget ProblemKind = "target"
 )

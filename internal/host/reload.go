@@ -82,7 +82,7 @@ func (p *Player) reload(ctx context.Context, scope reloadScope) error {
 		if next.fileProblem = err; err == nil {
 			next.file, next.reading, change = file, how, found
 		}
-		next.target = p.findTarget(next.file.Recording)
+		next.target = p.targetOf(next.file)
 	}
 	if scope == reloadAll && next.target.spec.Config != "" {
 		p.host.project(next.target.spec).forgetBuild(ctx)

@@ -22,6 +22,9 @@ func (r *rival) close() { closeRun(r.run) }
 // rivalRun returns the run of a second build, and a function to call when done with it.
 func (p *Player) rivalRun(ctx context.Context, rev *revision, command []string) (*runs.Run, func(), error) {
 	b := rev.binding
+	if rev.file.Log != nil {
+		return nil, nil, b.problem
+	}
 	b.mu.Lock()
 	r := b.against
 	if r != nil && slices.Equal(r.command, command) && !r.run.Source().ProgramChanged() && r.run.Usable() {

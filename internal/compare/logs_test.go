@@ -1,0 +1,149 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/replayd/replayd/plots"
+	"github.com/replayd/replayd/replay/format"
+)
+
+func logSides(t *testing.T, texts ...string) (sides []Side) {
+	t.Helper()
+	for i, text := range texts {
+		name := string(rune('a' + i))
+		file, err := format.Read(name, strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		sides = append(sides, Side{Name: name, Recording: file.Recording, Log: file.Log})
+	}
+	return sides
+}
+
+// table numbers its rows from first.
+func table(header string, first int, rows ...string) string {
+	text := header + "\n"
+	for i, row := range rows {
+		text += fmt.Sprintf("%d,%s\n", first+i, row)
+	}
+	return text
+}
+
+func hashes(first int, values string) string {
+	return table("tick,hash", first, strings.Fields(values)...)
+}
+
+func recordingOf(values string) string {
+	text := `{"replay":1,"target":{"name":"game"},"seed":7,"fixedDeltaTime":0.02}` + "\n" + `{"step":0,"input":1}` + "\n"
+	for step, value := range strings.Fields(values) {
+		text += fmt.Sprintf(`{"step":%d,"checksum":%q}`+"\n", step, value)
+	}
+	return text
+}
+
+func TestLogVerdicts(t *testing.T) {
+	const game, rollback = "a0 a1 a2 a3 a4 a5 a6 a7 a8 a9", "3,a3\n4,a4\n5,a5\n"
+	for _, c := range []struct {
+		name, a, b      string
+		outcome         Outcome
+		lastMatch, step int
+		note            string
+	}{
+		{"hex that is all digits on one side", hashes(0, "10 20 30"), hashes(0, "10 20 3f"), Diverged, 1, 2, `a is read as CSV, with the step from "tick" and checksums from "hash" (hex)`},
+		{"a coincidence is no radix", hashes(0, "1 2 10"), hashes(0, "1 2 a"), Diverged, 1, 2, ""},
+		{"decimal against hex", hashes(0, "2748 1000000 77777"), hashes(0, "0xABC 000f4240 12fd1"), Same, 2, -1, `"hash" (decimal)`},
+		{"digits in hex against a recording", recordingOf("10 20 30"), hashes(0, "10 20 31"), Diverged, 1, 2, `"hash" (hex)`},
+		{"digits in decimal against a recording", recordingOf("a 14 1e"), hashes(0, "10 20 30"), Same, 2, -1, `"hash" (decimal)`},
+		{"signed against unsigned", hashes(0, "5 -1 -2"), hashes(0, "5 4294967295 4294967294"), Same, 2, -1, ""},
+		{"signed at 64 bits", hashes(0, "5 -1 -2"), hashes(0, "5 -1 5000000000"), Diverged, 1, 2, ""},
+		{"signed at 16 bits", hashes(0, "5 -1 -2"), hashes(0, "5 65535 65534"), Same, 2, -1, ""},
+		{"sign-extended in a recording", recordingOf("5 ffffffffffffffff"), hashes(0, "5 -1"), Same, 1, -1, ""},
+
+		{"two kinds in turn", "turn 1\nhash aa\nturn 2\nhash-quick bb\nturn 3\nhash cc\n", "turn 1\nhash aa\nturn 2\nhash ee\nturn 3\nhash cc\n", Same, 3, -1, "only 2 of the 3 steps"},
+		{"two kinds", table("tick,hash", 0, "aa", "bb"), table("tick,hash-quick", 0, "cc", "dd"), Unknown, -1, -1, "not of one kind"},
+		{"two widths", hashes(0, "aabbccdd11223344 bbbbccdd11223344"), hashes(0, "11223344 1122334f"), Unknown, -1, -1, "32 bits"},
+		{"nothing agrees", hashes(0, "a0 a1"), hashes(0, "b0 b1"), Diverged, -1, 0, "None of the 2 steps"},
+		{"a column that one side lacks", table("tick,hash,rng_hash", 0, "aa,1a", "bb,1b"), hashes(0, "aa bb"), Same, 1, -1, ""},
+		{"a part that the whole misses", table("tick,hash,rng_hash", 0, "aa,1a", "bb,1b"), table("tick,RngCrc,crc", 0, "1a,aa", "1c,bb"), Diverged, 0, 1, ""},
+		{"only parts against a recording", recordingOf("aa bb"), table("tick,ai,rng", 0, "aa,1a", "bb,1b"), Unknown, -1, -1, "--log-checksum"},
+
+		{"in the unconfirmed tail", hashes(0, game), hashes(0, "a0 a1 a2 f3 f4 f5") + rollback + "6,f6\n7,f7\n", Unknown, 5, -1, "steps from 5 on are unconfirmed"},
+		{"before the unconfirmed tail", hashes(0, game), hashes(0, "a0 a1 a2 f3 f4 f5") + rollback + "6,f6\n7,f7\n8,f8\n9,f9\n", Diverged, 5, 6, ""},
+		{"mended by a rollback", hashes(0, game), hashes(0, "a0 a1 a2 f3 f4 f5") + rollback, Same, 5, -1, "cover different steps: 0 to 9 against 0 to 5"},
+		{"a cut-off last line", hashes(0, game), hashes(0, "a0 a1") + "2,a", Same, 1, -1, ""},
+		{"no overlap", hashes(0, "a0 a1"), hashes(50, "b0 b1"), Unknown, -1, -1, "nothing to compare"},
+		{"a late start", hashes(600, "a0 a1"), hashes(600, "b0 a1"), Diverged, -1, 600, "from step 0 to 600"},
+		{"only failures", "Desync at frame 5: got aa\nDesync at frame 9: got bb\n", "Desync at frame 5: got aa\nDesync at frame 9: got bb\n", Unknown, 9, -1, "only failures"},
+
+		{"shifted", hashes(0, game), hashes(1, game), Unknown, 9, -1, "--shift -1"},
+		{"shifted and sparse", "tick,hash\n0,a0\n10,a1\n20,a2\n", "tick,hash\n1,a0\n11,a1\n21,a2\n", Unknown, 20, -1, "--shift -1"},
+		{"shifted, and then diverged", hashes(2, game), hashes(0, "a0 a1 a2 a3 f4"), Diverged, 5, 6, "shifted by +2"},
+		{"shifted against a recording", recordingOf(game), hashes(1, "160 161 162 163"), Unknown, 3, -1, "--shift -1"},
+		{"a step run twice", hashes(0, game), hashes(0, "a0 a1 a2 a2 a3 a4 a5 a6"), Diverged, 2, 3, "agree again once the steps of b are shifted by -1"},
+		{"standing still is no shift", hashes(0, "a0 a0 a0 a0"), hashes(0, "b0 a0 a0 a0"), Diverged, -1, 0, ""},
+
+		{"an earlier match", hashes(0, game) + hashes(0, "b0 b1"), hashes(0, game[:27]+"f9") + hashes(0, "b0 b1"), Diverged, 8, 9, "match 1 of 2"},
+		{"the last match of two", hashes(0, game) + hashes(0, "b0 b1"), hashes(0, "b0 b1"), Same, 1, -1, "Only each log's last match"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			v := bisect(t, logSides(t, c.a, c.b), Options{})
+			expect(t, v, c.outcome, c.lastMatch, c.step, -1, c.note)
+			if notes := strings.Join(v.Notes, " "); v.InputsDifferAt != nil || strings.Contains(notes, "seeds") || strings.Contains(notes, "time steps") {
+				t.Errorf("a log is held to what it cannot have: %s", notes)
+			}
+			if swapped := bisect(t, logSides(t, c.b, c.a), Options{}); swapped.Outcome != c.outcome {
+				t.Errorf("the other way round it is %s: %q", swapped.Outcome, swapped.Notes)
+			}
+		})
+	}
+}
+
+func TestAGivenShiftSettlesTheVerdict(t *testing.T) {
+	sides := logSides(t, hashes(0, "a0 a1 a2 a3"), hashes(1, "a0 a1 a2 a3"))
+	expect(t, bisect(t, sides, Options{Shift: new(-1)}), Same, 3, -1, -1)
+	expect(t, bisect(t, sides, Options{Shift: new(0)}), Diverged, -1, 1, -1)
+}
+
+func TestThePartThatWentFirstIsNamed(t *testing.T) {
+	const header = "tick,physics,rng,ai"
+	v := bisect(t, logSides(t, table(header, 0, "a0,b0,c0", "a1,b1,c1", "a2,b2,c2"), table(header, 0, "a0,b0,c0", "a1,f1,c1", "f2,f2,c2")), Options{})
+	expect(t, v, Diverged, 0, 1, -1, "The first to differ is rng. The next is physics, at step 2.")
+	if !slices.Equal(v.Parts, []string{"rng"}) {
+		t.Errorf("the parts are %q", v.Parts)
+	}
+}
+
+func TestTheOddOneOut(t *testing.T) {
+	good, bad, worse := hashes(0, "a0 a1 a2"), hashes(0, "a0 a1 f2"), hashes(0, "a0 a1 e2")
+	for _, c := range []struct {
+		logs  []string
+		odd   []int
+		title string
+	}{
+		{[]string{good, bad, good}, []int{1}, "Diverged at step 2: b is the odd one out"},
+		{[]string{bad, good, good, worse, good}, []int{0, 3}, "Diverged at step 2: a and d are the odd ones out"},
+		{[]string{good, bad, worse}, nil, "Diverged at step 2"},
+		{[]string{good, bad, good, bad}, nil, "Diverged at step 2"},
+		{[]string{good, bad, hashes(0, "a0 a1")}, nil, "Diverged at step 2"},
+	} {
+		sides := logSides(t, c.logs...)
+		if v := bisect(t, sides, Options{}); !slices.Equal(v.OddOnesOut, c.odd) {
+			t.Errorf("got %v, want %v: %q", v.OddOnesOut, c.odd, v.Notes)
+		}
+		figure, err := Figure(context.Background(), sides, Options{}, FigureRequest{})
+		if err != nil || figure.Title != c.title {
+			t.Fatalf("got %q, %v; want %q", figure.Title, err, c.title)
+		}
+		for i, lane := range figure.Timeline.Lanes {
+			isOdd := slices.Contains(c.odd, i)
+			differs := slices.ContainsFunc(lane.Spans, func(span plots.Span) bool { return span.Status == plots.Differs })
+			if strings.Contains(lane.Label, "odd one out") != isOdd || c.odd != nil && differs != isOdd {
+				t.Errorf("%s: the lane %q has %v", c.title, lane.Label, lane.Spans)
+			}
+		}
+	}
+}
