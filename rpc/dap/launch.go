@@ -60,10 +60,11 @@ func (s *session) initialize(r *request, client clientFeatures) error {
 }
 
 type launchArguments struct {
-	Recording string  `json:"recording"`
-	Other     string  `json:"other"`
-	Target    command `json:"target"`
-	Against   command `json:"against"`
+	Recording string   `json:"recording"`
+	Other     string   `json:"other"`
+	Others    []string `json:"others"`
+	Target    command  `json:"target"`
+	Against   command  `json:"against"`
 
 	Cwd              string   `json:"cwd"`
 	WorkspaceFolders []string `json:"workspaceFolders"`
@@ -250,13 +251,18 @@ func (l *launched) open(ctx context.Context) error {
 	if status := player.Status(); a.Step != nil && (*a.Step < status.FirstStep || *a.Step > status.LastStep) {
 		return fmt.Errorf(`"step" is %d, but %s has steps %d to %d`, *a.Step, a.Recording, status.FirstStep, status.LastStep)
 	}
-	if a.Other != "" {
-		request.Path, request.Name, request.TargetOptional = a.path(a.Other), a.Other, true
+	for _, name := range append([]string{a.Other}, a.Others...) {
+		if name == "" {
+			continue
+		}
+		request.Path, request.Name, request.TargetOptional = a.path(name), name, true
 		other, err := l.host.Open(ctx, request)
-		l.comparison.Others = []*host.Player{other}
-		return err
+		if err != nil {
+			return err
+		}
+		l.comparison.Others = append(l.comparison.Others, other)
 	}
-	if len(a.Against) > 0 {
+	if len(a.Against) > 0 && len(l.comparison.Others) == 0 {
 		// A second build that cannot start should fail the launch, not the first search.
 		first := player.Status().FirstStep
 		_, err = player.Timeline(ctx, host.StepRange{From: &first}, 1, a.Against)
