@@ -4,6 +4,7 @@ import type { HostAction } from "../shared/messages";
 import { compareWithBuild, compareWithFile } from "./commands/compare";
 import { allowConfig, openConfig, setUpTarget, showAt } from "./commands/target";
 import { runDoctor } from "./doctor/command";
+import { configureLog } from "./logs/configure";
 import { reportingErrors } from "./notify";
 import type { Services } from "./services";
 import type { Session } from "./session";
@@ -22,6 +23,7 @@ const actions: Record<HostAction, Action> = {
   setUpTarget: (services, { uri }) => setUpTarget(services, vscode.Uri.parse(uri)),
   allowConfig,
   openConfig,
+  configureLog: (_, session, problem) => configureLog(session, problem),
   openAsText: (_, { uri }, problem) => showAt(problem?.path ? vscode.Uri.file(problem.path) : vscode.Uri.parse(uri), problem),
   manageTrust: () => vscode.commands.executeCommand("workbench.trust.manage"),
   restartDaemon: ({ daemon }) => daemon.restart(),

@@ -30,7 +30,7 @@ export class Editors implements vscode.CustomReadonlyEditorProvider<RecordingDoc
   /** Shows a file of any name in the editor. */
   async open(uri: vscode.Uri): Promise<Panel> {
     const shown = this.find(uri)?.view;
-    const viewType = shown?.viewType ?? (uri.path.endsWith(".replay") ? viewTypes.binary : viewTypes.text);
+    const viewType = shown?.viewType ?? (/\.(replay|rply)$/i.test(uri.path) ? viewTypes.binary : viewTypes.text);
     await vscode.commands.executeCommand("vscode.openWith", uri, viewType, { viewColumn: shown?.viewColumn, preview: false });
     const panel = this.find(uri);
     if (!panel) throw new Error(`${uri.fsPath} did not open in the replay editor`);

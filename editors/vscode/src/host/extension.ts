@@ -8,6 +8,7 @@ import { Problems } from "./problems";
 import type { Services } from "./services";
 import { Links } from "./sharing/links";
 import { showVerdictInStatusBar } from "./statusBar";
+import { TestExplorer } from "./testing/explorer";
 
 let stopDaemon: (() => Promise<unknown>) | undefined;
 
@@ -34,6 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerCommands(services),
     showVerdictInStatusBar(services.editors),
     offerEditorInText(),
+    new TestExplorer(services),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeWorkspaceFolders(restart),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("replayd") && restart()),

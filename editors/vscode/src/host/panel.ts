@@ -26,6 +26,7 @@ export class Panel {
     "editor/ready": () => this.post({ kind: "state", state: this.session.state }),
     "editor/act": ({ action, problem }) => performAction(this.services, this.session, action, problem),
     "editor/checksums": ({ step }, options) => this.session.checksums(step, options),
+    "editor/sides": (_, options) => this.session.sideInfos(options),
     "editor/exportPlot": (figure) => exportPlot(this.session, figure),
     "editor/copy": ({ text }) => vscode.env.clipboard.writeText(text),
   };

@@ -1,6 +1,6 @@
 import type { CallOptions } from "../shared/bridge";
 import { Failure } from "../shared/failure";
-import type { LabelledChecksum } from "../shared/messages";
+import type { LabelledChecksum, SideInfo } from "../shared/messages";
 import type { BisectParams, Status } from "../shared/protocol";
 import type { Connection } from "./connection";
 
@@ -8,6 +8,8 @@ import type { Connection } from "./connection";
 export interface Comparison {
   /** The URIs of other files. */
   others?: string[];
+  /** The recording has no checksums, so the one other file says what its run should give. */
+  expected?: boolean;
   /** A second build. `builtIn` marks the daemon's own, which needs no trust. */
   against?: { command: string[]; builtIn?: boolean };
 }
@@ -26,6 +28,7 @@ export function fileName(uri: string): string {
 
 /** The players that one editor holds on one connection: its own, and those that it is compared with. */
 export class Players {
+  comparesLogs = false;
   /** The revision last heard of, by player. */
   private readonly revisions = new Map<string, number>();
   private readonly others = new Map<string, Promise<string>>();
@@ -72,13 +75,14 @@ export class Players {
   }
 
   /** Names a comparison's sides for the daemon, opening the files that are not open yet. */
-  async sides({ others = [], against }: Comparison): Promise<Pick<BisectParams, "player" | "other" | "others" | "against">> {
+  async sides({ others = [], against, expected }: Comparison): Promise<Pick<BisectParams, "player" | "other" | "others" | "against" | "expected">> {
     const players = await Promise.all(others.map((uri) => this.other(uri)));
-    return { player: this.own, other: undefined, others: players, against: against && { command: against.command } };
+    if (expected) return { player: this.own, other: undefined, others: [], against: undefined, expected: players[0] };
+    return { player: this.own, expected: undefined, other: undefined, others: players, against: against && { command: against.command } };
   }
 
   async checksums(comparison: Comparison, step: number, call: CallOptions): Promise<LabelledChecksum[]> {
-    const { others = [], against } = await this.sides(comparison);
+    const { others = [], against } = await this.sides({ ...comparison, expected: false });
     const read = (player: string, build?: BisectParams["against"]) => this.connection.request("replay/timeline", { player, from: step, to: step, against: build }, call);
     const row = (label: string, column?: (string | null)[]) => ({ label, checksum: column?.[0] ?? null });
     const own = await read(this.own);
@@ -92,9 +96,15 @@ export class Players {
     return rows;
   }
 
+  async infos(ownUri: string, { others = [] }: Comparison, call: CallOptions): Promise<SideInfo[]> {
+    const describe = async (uri: string, player: string) => ({ name: fileName(uri), info: await this.connection.request("replay/info", { player }, call) });
+    return Promise.all([describe(ownUri, this.own), ...others.map(async (uri) => describe(uri, await this.other(uri)))]);
+  }
+
   closeOthers(): void {
     for (const opened of this.others.values()) opened.then((player) => this.closePlayer(player), () => undefined);
     this.others.clear();
+    this.comparesLogs = false;
   }
 
   close(): void {
@@ -107,6 +117,7 @@ export class Players {
     if (!opened) {
       opened = this.connection.request("replay/open", { uri, ...this.options, targetOptional: true }).then((status) => {
         this.revise(status);
+        if (status.noTarget?.kind === "log" && this.others.has(uri)) this.comparesLogs = true;
         return status.player;
       });
       this.others.set(uri, opened);

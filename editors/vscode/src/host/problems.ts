@@ -34,7 +34,7 @@ export class Problems {
 
 function faults(recording: vscode.Uri, { failure, status, check, trusted }: SessionState): Finding[] {
   return [failure, status?.fileProblem, status?.noTarget, status?.stale, check.problem].flatMap((problem): Finding[] => {
-    if (!problem || problem.kind === "noTarget" || problem.kind === "untrusted" || problem.kind === "daemon") return [];
+    if (!problem || problem.kind === "noTarget" || problem.kind === "log" || problem.kind === "untrusted" || problem.kind === "daemon") return [];
     const position = new vscode.Position((problem.line ?? 1) - 1, (problem.column ?? 1) - 1);
     return [[problem.path ? vscode.Uri.file(problem.path) : recording, diagnostic(explain(problem, trusted), position)]];
   });

@@ -1,7 +1,7 @@
 import type { CallOptions } from "../shared/bridge";
 import { Emitter } from "../shared/emitter";
 import { ErrorCode, Failure } from "../shared/failure";
-import { comparisonMethods, type Calls, type ForwardedMethod, type LabelledChecksum, type SessionState } from "../shared/messages";
+import { comparisonMethods, type Calls, type ForwardedMethod, type LabelledChecksum, type SessionState, type SideInfo } from "../shared/messages";
 import type { Requests, Status } from "../shared/protocol";
 import { Checker } from "./checker";
 import type { Connection, Notification } from "./connection";
@@ -65,7 +65,7 @@ export class Session {
   get state(): SessionState {
     const { others = [], against } = this.comparison;
     const comparedWith = others.map(fileName).join(", ") || against?.command.join(" ");
-    return { ...this.view, name: fileName(this.uri), trusted: this.environment.trusted(), epoch: this.epoch, comparedWith, check: this.checker.state, doctor: this.doctor.state };
+    return { ...this.view, name: fileName(this.uri), trusted: this.environment.trusted(), epoch: this.epoch, comparedWith, comparesLogs: this.players?.comparesLogs, check: this.checker.state, doctor: this.doctor.state };
   }
 
   /** Resolves once the file is open, or has failed to. */
@@ -103,6 +103,10 @@ export class Session {
 
   async checksums(step: number, options: CallOptions): Promise<LabelledChecksum[]> {
     return this.requirePlayers().checksums(this.comparison, step, options);
+  }
+
+  async sideInfos(options: CallOptions): Promise<SideInfo[]> {
+    return this.requirePlayers().infos(this.uri, this.comparison, options);
   }
 
   async compare(comparison: Comparison): Promise<void> {
@@ -146,7 +150,9 @@ export class Session {
 
   private get comparison(): Comparison {
     const { others, against } = this.memory.comparison;
-    return { others, against: this.environment.trusted() || against?.builtIn ? against : undefined };
+    const { info, status } = this.view;
+    const expected = info?.checksums === 0 && status?.target !== undefined && others?.length === 1 && !against;
+    return { others, expected, against: this.environment.trusted() || against?.builtIn ? against : undefined };
   }
 
   private get checkable(): boolean {

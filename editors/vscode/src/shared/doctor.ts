@@ -1,6 +1,8 @@
 import type { EditorProblem } from "./failure";
-import type { Cause, Report } from "./protocol";
+import type { Cause, Requests } from "./protocol";
 import { plural } from "./wording";
+
+export type Report = Requests["replay/doctor"]["result"];
 
 export interface DoctorState {
   running: boolean;

@@ -18,6 +18,8 @@ export interface SessionState {
   failure?: EditorProblem;
   /** What the user chose to compare with; absent for the file against its own target. */
   comparedWith?: string;
+  /** One of the other files is a checksum log. */
+  comparesLogs?: boolean;
   check: CheckState;
   doctor?: DoctorState;
 }
@@ -54,7 +56,13 @@ export interface LabelledChecksum {
   checksum: string | null;
 }
 
+export interface SideInfo {
+  name: string;
+  info: HostInfo;
+}
+
 export interface EditorCalls {
+  "editor/sides": { params: null; result: SideInfo[] };
   "editor/ready": { params: null; result: void };
   "editor/act": { params: { action: HostAction; problem?: EditorProblem }; result: void };
   "editor/checksums": { params: { step: number }; result: LabelledChecksum[] };
@@ -67,7 +75,7 @@ export type Calls = EditorCalls & { [M in ForwardedMethod]: { params: OwnParams<
 /** What a button in the webview can ask the host to do. */
 export type HostAction =
   | "runAgain" | "cancelCheck" | "compareWithFile" | "compareWithBuild" | "stopComparing" | "runDoctor" | "cancelDoctor"
-  | "setUpTarget" | "manageTrust" | "allowConfig" | "openConfig" | "ignoreVersion" | "openAsText"
+  | "setUpTarget" | "manageTrust" | "allowConfig" | "openConfig" | "configureLog" | "ignoreVersion" | "openAsText"
   | "restartDaemon" | "showDaemonLog" | "openSettings";
 
 /** What a key, a button or a command can ask the webview to do. Each is also the command `replayd.NAME`. */

@@ -1,4 +1,5 @@
 import type { EditorProblem } from "./failure";
+import { logOptionsIn } from "./logs";
 import type { HostAction } from "./messages";
 
 export interface Remedy {
@@ -8,12 +9,16 @@ export interface Remedy {
 }
 
 const runAgain: Remedy = { label: "Run Again", action: "runAgain" };
+const openAsText: Remedy = { label: "Open as Text", action: "openAsText" };
 const openConfig: Remedy = { label: "Open replayd.json", action: "openConfig" };
 
 /** The buttons to offer for a problem, the likeliest first. */
-export function remediesFor({ kind }: EditorProblem, trusted: boolean): Remedy[] {
+export function remediesFor({ kind, message, path }: EditorProblem, trusted: boolean): Remedy[] {
   const trust: Remedy = { label: "Manage Workspace Trust", action: "manageTrust" };
+  if (logOptionsIn(message).length > 0) return [{ label: "Set in replayd.json…", action: "configureLog" }, ...(path ? [openAsText] : [])];
   switch (kind) {
+    case "log":
+      return [{ label: "Compare with a File", action: "compareWithFile" }];
     case "noTarget":
       return [trusted ? { label: "Set Up a Target", action: "setUpTarget" } : trust, { label: "Compare with a File", action: "compareWithFile" }];
     case "untrusted":
@@ -28,8 +33,9 @@ export function remediesFor({ kind }: EditorProblem, trusted: boolean): Remedy[]
     case "nondeterministic":
       return [runAgain, { label: "Show Log", action: "showTargetLog" }, openConfig];
     case "file":
+    case "noFailure":
     case "request":
-      return [{ label: "Open as Text", action: "openAsText" }, { label: "Try Again", action: "runAgain" }];
+      return [openAsText, { label: "Try Again", action: "runAgain" }];
     case "daemon":
       return [
         { label: "Restart Daemon", action: "restartDaemon" },

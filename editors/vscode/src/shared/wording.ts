@@ -1,6 +1,7 @@
 // The daemon's verdicts and problems in words, the same in the editor, the status bar and Problems.
 
 import type { EditorProblem } from "./failure";
+import { withLogOptions } from "./logs";
 import type { CheckState, SessionState } from "./messages";
 import type { Verdict } from "./protocol";
 
@@ -30,9 +31,15 @@ export function verdictHeadline({ outcome, step, lastMatch, compared }: Verdict)
   return lastMatch + 1 === step ? `Diverged at step ${step}` : `Diverged between steps ${lastMatch + 1} and ${step}`;
 }
 
-export function verdictDetail({ outcome, fields, fieldCount, fieldsStep, step, parts, compared }: Verdict): string {
+export function verdictDetail(verdict: Verdict): string {
+  const odd = (verdict.oddOnesOut ?? []).map((index) => verdict.sides[index]?.label.replace(/, as \w+$/, ""));
+  const blame = odd.length === 0 ? "" : `${odd.join(" and ")} ${odd.length === 1 ? "is the odd one" : "are the odd ones"} out`;
+  return [blame, whatDiffers(verdict)].filter(Boolean).join(". ");
+}
+
+function whatDiffers({ outcome, reason = "", fields, fieldCount, fieldsStep, step, parts, compared }: Verdict): string {
   if (outcome === "same") return compared.count === 1 ? `Compared at step ${compared.to}` : `Compared from step ${compared.from} to ${compared.to}`;
-  if (outcome === "unknown") return "";
+  if (outcome === "unknown") return sentence(reason);
   const first = fields[0];
   if (!first) return parts.length > 0 ? `In ${parts.join(", ")}` : "";
   const more = fieldCount > 1 ? ` and ${plural(fieldCount - 1, "more field")}` : "";
@@ -77,9 +84,11 @@ export function explain({ kind, message, path }: EditorProblem, trusted: boolean
       return trusted
         ? `${path} names a target, but it is outside this workspace. Its commands run only once you allow them.`
         : "Recordings can still be inspected and compared as recorded. Trust the workspace to run the target in its replayd.json, which adds verifying, the scene and the state at every step.";
+    case "log":
+      return "It has checksums but no inputs to run. Compare it with another log or with a recording.";
     case "version":
       return sentence(message.replace(/; pass --ignore-version.*$/, "."));
     default:
-      return sentence(message);
+      return sentence(withLogOptions(message));
   }
 }

@@ -1,3 +1,4 @@
+import { withLogOptions } from "../shared/logs";
 import { describeChange, plural, summarise } from "../shared/wording";
 import { fillIfChanged, h, icon, iconButton, setText, textButton, type Child } from "./dom";
 import { act, session } from "./host";
@@ -21,7 +22,7 @@ export function header(showDivergence: () => void): HTMLElement {
       check.verdict?.outcome === "diverged" && iconButton("target", "Go to Divergence", showDivergence, "D"),
       iconButton("refresh", "Run Again", () => act("runAgain")),
       iconButton("diff", "Compare with a File", () => act("compareWithFile")),
-      trusted && iconButton("git-compare", "Compare with Another Build", () => act("compareWithBuild")),
+      trusted && !session.state.info?.log && iconButton("git-compare", "Compare with Another Build", () => act("compareWithBuild")),
       comparedWith !== undefined && iconButton("close", `Stop Comparing with ${comparedWith}`, () => act("stopComparing")),
     ];
   }
@@ -36,7 +37,7 @@ export function header(showDivergence: () => void): HTMLElement {
     detail.title = summary.detail;
     setText(change, check.running || status?.stale || status?.fileProblem ? "" : describeChange(check));
     fillIfChanged(actions, [check.cancellable, check.verdict?.outcome, comparedWith, trusted, !status, !status?.target], buttons);
-    fillIfChanged(notes, check.verdict?.notes, () => noteList(check.verdict?.notes ?? []));
+    fillIfChanged(notes, check.verdict?.notes, () => noteList(check.verdict?.notes.map(withLogOptions) ?? []));
   });
   return h("header", {}, bar, notes);
 }

@@ -1,4 +1,5 @@
 import type { EditorProblem } from "../shared/failure";
+import { logOptionsIn } from "../shared/logs";
 import { remediesFor, type Remedy } from "../shared/remedies";
 import { explain } from "../shared/wording";
 import { fillIfChanged, h, icon, textButton } from "./dom";
@@ -11,6 +12,7 @@ interface Notice {
 
 const noTargetTitles: Partial<Record<EditorProblem["kind"], string>> = {
   noTarget: "This recording has no target",
+  log: "This is a checksum log",
   untrusted: "The target is not run without trust",
   version: "The target is of another version",
   config: "replayd.json cannot be read",
@@ -18,11 +20,13 @@ const noTargetTitles: Partial<Record<EditorProblem["kind"], string>> = {
 };
 
 function notices(): Notice[] {
-  const { failure, status, check, name } = session.state;
+  const { failure, status, check, name, info, comparedWith } = session.state;
+  const doubt = [...(check.verdict?.notes ?? []), ...(info?.warnings ?? [])].find((message) => logOptionsIn(message).length > 0);
   const candidates: [string, EditorProblem | undefined][] = [
     [failure?.kind === "daemon" ? "The replayd daemon is not running" : `${name} cannot be opened`, failure],
     ["The file cannot be read now, so this is its last good version", status?.fileProblem],
-    [noTargetTitles[status?.noTarget?.kind ?? "target"] ?? "The target cannot be used", status?.noTarget],
+    [noTargetTitles[status?.noTarget?.kind ?? "target"] ?? "The target cannot be used", info?.log && comparedWith ? undefined : status?.noTarget],
+    ["A log can be read in more than one way", doubt === undefined ? undefined : { kind: "request", message: doubt }],
     [`${status?.stale?.kind === "build" ? "The build failed" : "The changed target cannot be used"}, so these results are stale`, status?.stale],
     ["Playing stopped", status?.stopped],
     ["The check failed", check.problem],
@@ -38,7 +42,7 @@ export function problemBanners(showTargetLog: () => void): HTMLElement {
 
   function banner({ title, problem }: Notice): HTMLElement {
     const { trusted, failure } = session.state;
-    const mild = problem.kind === "noTarget" || problem.kind === "untrusted";
+    const mild = problem.kind === "noTarget" || problem.kind === "log" || problem.kind === "untrusted";
     const [cause = "", ...output] = explain(problem, trusted).split("\n");
     const buttons = remediesFor(problem, trusted).map((remedy, index) => textButton(remedy.label, () => apply(remedy, problem), index === 0 ? "primary" : "secondary"));
     return h(

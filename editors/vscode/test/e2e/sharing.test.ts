@@ -5,9 +5,15 @@ import { ballTarget } from "../support/project";
 import { becomes, eventually } from "../support/wait";
 import { Workbench } from "../support/workbench";
 
+const strangers: string[] = [];
 const bench = new Workbench((project) => {
   project.addDemo();
   project.addBall();
+  project.write("other.mjs", project.read("ball.mjs").replace('name: "ball"', 'name: "other"'));
+  for (const target of ["", ',"target":{"name":"other","version":"1"}']) {
+    project.write("stranger.txt", project.read("ball.replay.jsonl").replace(',"target":{"name":"ball","version":"1"}', target));
+    strangers.push(project.replayd("convert", "stranger.txt", "-", "--format", "link"));
+  }
   // The pattern would take any file, and the build leaves a trace.
   project.configure({ ...ballTarget, files: ["*.replay"], build: ["touch", "built"] });
 });
@@ -24,16 +30,10 @@ async function openLink(text?: string) {
   return bench.editor();
 }
 
-function linkNaming(target: string): string {
-  bench.project.write("stranger.txt", bench.project.read("ball.replay.jsonl").replace(',"target":{"name":"ball","version":"1"}', target));
-  bench.project.replayd("convert", "stranger.txt", "link.txt", "--format", "link");
-  return bench.project.read("link.txt");
-}
-
 test("a link that does not name the workspace's target does not get it", async () => {
   await bench.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
-  for (const target of ["", ',"target":{"name":"other","version":"1"}']) {
-    const editor = await openLink(linkNaming(target));
+  for (const link of strangers) {
+    const editor = await openLink(link);
     await editor.endsAt(200);
     await editor.shows(".banner", /This recording has no target/);
   }
@@ -42,7 +42,6 @@ test("a link that does not name the workspace's target does not get it", async (
 });
 
 test("it gets a target once replayd.json names one for it", async () => {
-  bench.project.write("other.mjs", bench.project.read("ball.mjs").replace('name: "ball"', 'name: "other"'));
   bench.project.configure(ballTarget, { name: "other", command: [process.execPath, "other.mjs"] });
   await bench.editor().says("Same at 201 steps", "good");
 });
@@ -56,7 +55,7 @@ test("a recording goes through the clipboard and verifies", async () => {
 });
 
 test("a mangled link is reported", async () => {
-  await openLink(linkNaming("").slice(0, 80));
+  await openLink(strangers[0]?.slice(0, 80));
   await becomes(toasts, /The clipboard.*the link is cut off/);
 });
 

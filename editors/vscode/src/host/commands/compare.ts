@@ -1,7 +1,7 @@
 import type * as vscode from "vscode";
 import type { Comparison } from "../players";
 import type { Services } from "../services";
-import { askForCommand, chooseRecording, requireTrust } from "./prompts";
+import { askForCommand, chooseRecording, recordingName, requireTrust } from "./prompts";
 
 const lastBuildKey = "last other build";
 
@@ -14,13 +14,16 @@ export async function bisect({ editors }: Services, uri: vscode.Uri, comparison?
   if (check.verdict?.outcome === "diverged") panel.perform("goToDivergence");
 }
 
-export async function compareSelected(services: Services, [first, ...others]: vscode.Uri[]): Promise<void> {
+export async function compareSelected(services: Services, uris: vscode.Uri[]): Promise<void> {
+  // A recording has more to show than a log.
+  const first = uris.find(({ path }) => recordingName.test(path)) ?? uris[0];
+  const others = uris.filter((uri) => uri !== first);
   if (first) await bisect(services, first, { others: others.map((uri) => uri.toString()) });
 }
 
 export async function compareWithFile(services: Services, uri: vscode.Uri): Promise<void> {
   const other = await chooseRecording("Compare with", uri);
-  if (other) await compareSelected(services, [uri, other]);
+  if (other) await bisect(services, uri, { others: [other.toString()] });
 }
 
 export async function compareWithBuild(services: Services, uri: vscode.Uri): Promise<void> {

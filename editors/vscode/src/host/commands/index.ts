@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { viewActions } from "../../shared/messages";
 import { runDoctor } from "../doctor/command";
+import { minimize } from "../minimize/command";
 import { reportingErrors } from "../notify";
 import type { Services } from "../services";
 import { copyLink, openLink } from "../sharing/commands";
@@ -28,6 +29,9 @@ export function registerCommands(services: Services): vscode.Disposable[] {
     compareWithFile: onRecording(compareWithFile),
     compareWithBuild: onRecording(compareWithBuild),
     doctor: onRecording(runDoctor),
+    minimize: onRecording(minimize),
+    showDivergence: onRecording((_, uri) => bisect(services, uri, {})),
+    compareLogs: (clicked, selected) => handlers.compareSelected?.(clicked, selected),
     copyLink: onRecording(copyLink),
     openLink: () => openLink(services),
     stopComparing: () => editors.active?.session.compare({}),

@@ -3,8 +3,9 @@ import * as vscode from "vscode";
 import type { Services } from "../services";
 import { splitCommand } from "./config";
 
-const recordingGlob = "**/*.{replay,replay.jsonl,replay.json}";
-const recordingName = /\.replay(\.jsonl?)?$/i;
+const recordingGlob = "**/*.{replay,replay.jsonl,replay.json,rply}";
+const comparableGlob = "**/*.{replay,replay.json,rply,log,csv,tsv,jsonl,log.gz,csv.gz}";
+export const recordingName = /\.(replay(\.jsonl?)?|rply)$/i;
 const mostListed = 2000;
 
 export function activeRecording({ editors }: Services): vscode.Uri | undefined {
@@ -14,10 +15,10 @@ export function activeRecording({ editors }: Services): vscode.Uri | undefined {
 }
 
 export async function chooseRecording(title: string, except?: vscode.Uri): Promise<vscode.Uri | undefined> {
-  const found = await vscode.workspace.findFiles(recordingGlob, "**/node_modules/**", mostListed);
+  const found = await vscode.workspace.findFiles(except ? comparableGlob : recordingGlob, "**/node_modules/**", mostListed);
   const active = vscode.window.activeTextEditor?.document.uri;
   // Formats are told by content, so the file at hand may be a recording under any name.
-  const uris = [...found.sort((a, b) => a.path.localeCompare(b.path)), ...(active?.scheme === "file" && !recordingName.test(active.path) ? [active] : [])];
+  const uris = [...found.sort((a, b) => a.path.localeCompare(b.path)), ...(active?.scheme === "file" && !found.some(({ path }) => path === active.path) && !recordingName.test(active.path) ? [active] : [])];
   const items = uris
     .filter((uri) => uri.toString() !== except?.toString())
     .map((uri) => ({ label: path.basename(uri.fsPath), description: path.dirname(vscode.workspace.asRelativePath(uri)).replace(/^\.$/, ""), uri }));

@@ -44,7 +44,7 @@ async function askForName(): Promise<Identity | undefined> {
 }
 
 /** The nearest replayd.json inside the recording's workspace folder, or else where a new one belongs. */
-function configFor(recording: vscode.Uri | undefined): vscode.Uri | undefined {
+export function configFor(recording: vscode.Uri | undefined): vscode.Uri | undefined {
   const home = recording && vscode.workspace.getWorkspaceFolder(recording)?.uri;
   if (recording && home) {
     for (let folder = vscode.Uri.joinPath(recording, ".."); folder.path.length > home.path.length; folder = vscode.Uri.joinPath(folder, "..")) {

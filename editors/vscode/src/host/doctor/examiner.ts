@@ -1,7 +1,6 @@
 import type { CallOptions } from "../../shared/bridge";
-import type { DoctorState } from "../../shared/doctor";
+import type { DoctorState, Report } from "../../shared/doctor";
 import { Failure } from "../../shared/failure";
-import type { Report } from "../../shared/protocol";
 
 /** Runs the doctor for one session, and keeps its last report. */
 export class Examiner {

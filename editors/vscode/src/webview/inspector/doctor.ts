@@ -1,11 +1,13 @@
-import { causeTitles, describeCoverage, reportHeadline, type DoctorState } from "../../shared/doctor";
-import type { Experiment, Finding, Report } from "../../shared/protocol";
+import { causeTitles, describeCoverage, reportHeadline, type DoctorState, type Report } from "../../shared/doctor";
 import { explain, plural, sentence } from "../../shared/wording";
 import { fillIfChanged, h, icon, iconButton, setText, textButton, type Child } from "../dom";
 import { act, call, session } from "../host";
 import { seek } from "../transport/playback";
 import { fieldContent } from "./differences";
 import type { Pane } from "./pane";
+
+type Finding = Report["findings"][number];
+type Experiment = Report["experiments"][number];
 
 const mostFields = 5;
 const resultIcons = { passed: "pass", failed: "error", skipped: "debug-step-over" };

@@ -6,10 +6,11 @@ import { differencesPane } from "./differences";
 import { doctorPane } from "./doctor";
 import { inputsPane } from "./inputs";
 import { logPane } from "./log";
+import { logFactsPane } from "./logFacts";
 import type { Pane } from "./pane";
 import { StatePane } from "./state";
 
-const titles = { differences: "Diff", state: "State", inputs: "Inputs", log: "Log", doctor: "Doctor", details: "Info" };
+const titles = { differences: "Diff", state: "State", inputs: "Inputs", log: "Log", doctor: "Doctor", details: "Info", logFacts: "Files" };
 type PaneId = keyof typeof titles;
 
 /** The tabs beside the scene. */
@@ -23,7 +24,7 @@ export class Inspector {
 
   constructor(plot: (path: string) => void) {
     this.state = new StatePane(plot);
-    this.panes = { differences: differencesPane(plot), state: this.state, inputs: inputsPane(), log: logPane(), doctor: doctorPane(), details: detailsPane() };
+    this.panes = { differences: differencesPane(plot), state: this.state, inputs: inputsPane(), log: logPane(), doctor: doctorPane(), details: detailsPane(), logFacts: logFactsPane() };
     const elements = Object.values(this.panes).map(({ element }) => element);
     this.element = h("section.inspector", { "aria-label": "Inspector" }, h("div.bar", {}, this.tabs.element), ...elements);
     session.changed.on(() => this.arrange());
@@ -40,9 +41,12 @@ export class Inspector {
     if (!status) return;
     const diverged = check.verdict?.outcome === "diverged";
     const hasStates = status.target?.capabilities.state === true || Boolean(info?.states);
-    const chosen = this.chosen.value === "differences" && !diverged ? undefined : this.chosen.value;
-    const shown = chosen ?? (hasStates ? "state" : "details");
-    this.tabs.button("differences").hidden = !diverged;
+    const hasLogs = Boolean(info?.log) || session.state.comparesLogs === true;
+    // A log has no state, inputs or target for the other tabs to show.
+    const offered = (id: PaneId) => (id === "logFacts" ? hasLogs : !info?.log && (id !== "differences" || (diverged && !(hasLogs && check.verdict?.fieldsStep === null))));
+    const chosen = this.chosen.value && offered(this.chosen.value) ? this.chosen.value : undefined;
+    const shown = chosen ?? (hasLogs ? "logFacts" : hasStates ? "state" : "details");
+    for (const id of Object.keys(titles) as PaneId[]) this.tabs.button(id).hidden = !offered(id);
     if (shown === this.shown) return;
     this.shown = shown;
     this.tabs.mark(shown);

@@ -69,7 +69,7 @@ export class Plot {
   }
 
   private available(panel: Panel): boolean {
-    if (panel === "divergence") return session.state.check.verdict?.outcome === "diverged";
+    if (panel === "divergence") return !session.state.info?.log && session.state.check.verdict?.outcome === "diverged";
     return panel === "timeline" || this.field.value !== undefined;
   }
 

@@ -31,7 +31,7 @@ export function transport(): { element: HTMLElement; editStep: () => void } {
     if (document.activeElement !== step) step.value = String(status.step);
     step.style.width = `${Math.max(String(status.lastStep).length, 3) + 2}ch`;
     setText(total, `of ${status.lastStep}`);
-    setText(time, clockTime(status.step * (info?.fixedDeltaTime ?? 0)));
+    setText(time, info?.log ? "" : clockTime(status.step * (info?.fixedDeltaTime ?? 0)));
     setText(progress, sentence(mover.progress ?? ""));
     fillIfChanged(notice, [!mover.progress, mover.error, status.approximate], () => noticeContent(status.approximate, progress));
   }

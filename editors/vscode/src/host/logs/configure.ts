@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { EditorProblem } from "../../shared/failure";
+import { logOptionsIn, type LogOption } from "../../shared/logs";
+import { configFor } from "../commands/target";
+import { fileName } from "../players";
+import type { Session } from "../session";
+import { withLogOption } from "./reading";
+
+interface Question {
+  prompt: string;
+  /** Gives nothing for an answer that cannot be right. */
+  read: (answer: string) => unknown;
+}
+
+const text = (answer: string) => answer.trim() || undefined;
+const radix = (answer: string) => [10, 16].find((each) => each === Number(answer));
+const count = (answer: string) => (/^\s*[1-9]\d*\s*$/.test(answer) ? Number(answer) : undefined);
+
+const questions: Record<LogOption, Question> = {
+  step: { prompt: "The column, key or word that gives the step", read: text },
+  checksums: { prompt: "The columns, keys or words that give checksums, with commas between", read: (answer) => text(answer)?.split(/\s*,\s*/) },
+  pattern: { prompt: "A regular expression for the lines, such as frame (?P<step>\\d+): (?P<checksum>\\w+)", read: text },
+  radix: { prompt: "The radix of the checksums: 10 or 16", read: radix },
+  stepRadix: { prompt: "The radix of the steps: 10 or 16", read: radix },
+  match: { prompt: "Which of the file's matches to take, from 1", read: count },
+  maxRollback: { prompt: "The most steps that a rollback rewrites", read: count },
+};
+
+/** Asks for an option that a problem names, and writes it into replayd.json. */
+export async function configureLog(session: Session, problem?: EditorProblem): Promise<void> {
+  const options = logOptionsIn(problem?.message ?? "").map((option) => ({ label: `log.${option}`, detail: questions[option].prompt, option }));
+  const chosen = options.length > 1 ? await vscode.window.showQuickPick(options, { title: "Which option settles it?" }) : options[0];
+  if (!chosen) return;
+  const { prompt, read } = questions[chosen.option];
+  const answer = await vscode.window.showInputBox({ title: `Set ${chosen.label}`, prompt, ignoreFocusOut: true, validateInput: (each) => (read(each) ? undefined : prompt) });
+  const logs = answer === undefined ? [] : await chooseLogs(session, problem);
+  for (const log of logs) {
+    const config = configFor(log);
+    if (!config) continue;
+    if (!existsSync(config.fsPath)) await vscode.workspace.fs.writeFile(config, new Uint8Array());
+    const document = await vscode.workspace.openTextDocument(config);
+    const relativePath = path.posix.relative(path.posix.dirname(config.path), log.path);
+    const edit = new vscode.WorkspaceEdit();
+    edit.replace(config, new vscode.Range(0, 0, document.lineCount, 0), withLogOption(document.getText(), relativePath, chosen.option, read(answer ?? "")));
+    if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save())) throw new Error(`${config.fsPath} could not be saved`);
+    await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
+  }
+  // The daemon watches replayd.json only for the files that it could open.
+  if (logs.length > 0 && (session.state.failure ?? session.state.check.problem)) await session.runAgain();
+}
+
+/** Peers' logs mostly have one shape, so all are offered. */
+async function chooseLogs(session: Session, problem?: EditorProblem): Promise<vscode.Uri[]> {
+  const all = [session.uri, ...(session.memory.comparison.others ?? [])].filter((uri) => !/\.(replay(\.jsonl?)?|rply)$/i.test(uri));
+  if (all.length < 2) return [problem?.path ? vscode.Uri.file(problem.path) : vscode.Uri.parse(all[0] ?? session.uri)];
+  const items = all.map((uri) => ({ label: fileName(uri), description: vscode.workspace.asRelativePath(vscode.Uri.parse(uri)), picked: true, uri }));
+  const picked = await vscode.window.showQuickPick(items, { title: "For which logs?", canPickMany: true, ignoreFocusOut: true });
+  return (picked ?? []).map(({ uri }) => vscode.Uri.parse(uri));
+}

@@ -1,0 +1,84 @@
+import { existsSync } from "node:fs";
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { Failure } from "../../shared/failure";
+import type { Requests } from "../../shared/protocol";
+import { explain, plural, sentence } from "../../shared/wording";
+import { bisect } from "../commands/compare";
+import { askForCommand, requireTrust } from "../commands/prompts";
+import { plainText, withProgress } from "../notify";
+import type { Services } from "../services";
+import type { Session } from "../session";
+
+type Wanted = Pick<Requests["replay/minimize"]["params"], "against" | "when">;
+type Result = Requests["replay/minimize"]["result"];
+
+const title = "Minimize Recording";
+const [lastBuildKey, lastExpressionKey] = ["last other build", "last expression to minimize for"];
+
+/** Shrinks a recording into a new file beside it, and opens that at the failure. */
+export async function minimize(services: Services, uri: vscode.Uri): Promise<void> {
+  if (!requireTrust()) return;
+  const { session } = await services.editors.open(uri);
+  await session.ready();
+  const problem = session.state.failure ?? session.state.status?.noTarget;
+  if (problem) throw new Error(`minimizing runs the recording, which needs its target. ${explain(problem, true)}`);
+  const wanted = await chooseFailure(services, session);
+  if (!wanted) return;
+  const to = unusedName(uri);
+  const result = await withProgress(`Minimizing ${session.state.name}`, (options) =>
+    session.withPlayer((connection, player) => connection.request("replay/minimize", { player, to: to.toString(), ...wanted }, options)),
+  ).catch((error: unknown) => {
+    // Once the failure has been confirmed, cancelling writes the best so far.
+    if (!Failure.from(error).routine || !existsSync(to.fsPath)) throw error;
+  });
+  announce(path.basename(to.fsPath), result ?? undefined);
+  if (wanted.against) return bisect(services, to, { against: wanted.against });
+  const shrunk = await services.editors.open(to);
+  if (result && wanted.when) await shrunk.session.request("replay/seek", { step: result.step });
+}
+
+async function chooseFailure({ context: { workspaceState } }: Services, session: Session): Promise<Wanted | undefined> {
+  const current = session.memory.comparison.others?.length ? undefined : session.memory.comparison.against;
+  const build = async () => {
+    const prompt = "The command that starts the other build. It runs in the workspace's first folder, without a shell.";
+    const answer = await askForCommand({ title: "Minimize against Another Build", prompt, placeHolder: "node ../release/target.mjs", value: workspaceState.get<string>(lastBuildKey) });
+    if (answer) await workspaceState.update(lastBuildKey, answer.line);
+    return answer && { against: { command: answer.command } };
+  };
+  const expression = async () => {
+    const when = await vscode.window.showInputBox({
+      title: "Minimize for an Expression",
+      prompt: "A condition that holds at some step of the failure.",
+      placeHolder: "state.players[id=1].health < 0",
+      value: workspaceState.get<string>(lastExpressionKey),
+      ignoreFocusOut: true,
+      validateInput: (text) => (text.trim() ? undefined : "Give a condition."),
+    });
+    if (when) await workspaceState.update(lastExpressionKey, when);
+    return when ? { when } : undefined;
+  };
+  const items: (vscode.QuickPickItem & { ask: () => Wanted | Promise<Wanted | undefined> })[] = [
+    ...(current ? [{ label: "The build being compared differs", detail: current.command.join(" "), ask: () => ({ against: { command: current.command } }) }] : []),
+    { label: "A second build differs…", detail: "The target and another build part at some step", ask: build },
+    { label: "An expression holds…", detail: "A condition on the state is true at some step", ask: expression },
+    { label: "The target crashes", detail: "It ends or hangs before the recording does", ask: () => ({}) },
+  ];
+  return (await vscode.window.showQuickPick(items, { title, placeHolder: "Which failure should the result still show?" }))?.ask();
+}
+
+function unusedName(uri: vscode.Uri): vscode.Uri {
+  const stem = uri.path.replace(/(\.min(-\d+)?)?(\.replay)?(\.\w+)?(\.gz)?$/i, "");
+  for (let number = 1; ; number++) {
+    const candidate = uri.with({ path: `${stem}.min${number > 1 ? `-${number}` : ""}.replay.jsonl` });
+    if (!existsSync(candidate.fsPath)) return candidate;
+  }
+}
+
+function announce(name: string, result: Result | undefined): void {
+  const size = ({ inputs, steps }: Result["original"]) => `${plural(inputs, "input")} in ${plural(steps, "step")}`;
+  const stopped = !result || result.interrupted ? "Cancelled, so this is only the best so far. " : "";
+  const what = result ? [`Wrote ${name}: ${size(result)}, from ${size(result.original)}`, result.failure.split("\n")[0] ?? "", ...result.warnings] : [`Wrote ${name}`];
+  const message = plainText(`${stopped}${what.map((part) => sentence(part).replace(/\.$/, "")).join(". ")}.`);
+  void (stopped || result?.warnings.length ? vscode.window.showWarningMessage(message) : vscode.window.showInformationMessage(message));
+}

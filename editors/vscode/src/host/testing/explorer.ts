@@ -1,0 +1,101 @@
+import * as vscode from "vscode";
+import { Failure } from "../../shared/failure";
+import { sentence } from "../../shared/wording";
+import type { Services } from "../services";
+import { runTests } from "./runner";
+
+/** A game that is recording changes its file without pause. */
+const rescanMs = 500;
+const candidateName = /\.(replay|rply|jsonl?|ndjson)(\.gz)?$/i;
+
+/** The workspace's recordings as tests, in their folders. Nothing is looked for until the view or a run asks. */
+export class TestExplorer {
+  private readonly controller = vscode.tests.createTestController("replayd", "Recordings");
+  private readonly listeners: { dispose(): unknown }[] = [this.controller];
+  private recordings = new Map<string, vscode.TestItem>();
+  private scanned?: Promise<void>;
+  private waiting?: NodeJS.Timeout;
+
+  constructor(private readonly services: Services) {
+    const { controller } = this;
+    controller.resolveHandler = () => this.scanned ?? this.scan();
+    controller.refreshHandler = () => this.scan();
+    controller.createRunProfile("Verify", vscode.TestRunProfileKind.Run, (request, token) => this.run(request, token), true);
+  }
+
+  dispose(): void {
+    clearTimeout(this.waiting);
+    for (const listener of this.listeners) listener.dispose();
+  }
+
+  private async run(request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> {
+    await (request.include ? this.scanned : this.scan());
+    const within = (item: vscode.TestItem | undefined, chosen: readonly vscode.TestItem[]): boolean =>
+      item !== undefined && (chosen.some(({ id }) => id === item.id) || within(item.parent, chosen));
+    const tests = [...this.recordings.values()].filter((test) => (!request.include || within(test, request.include)) && !within(test, request.exclude ?? []));
+    await runTests(this.services, this.controller.createTestRun(request), tests, token);
+  }
+
+  /** One after another, so that an older list never replaces a newer. */
+  private scan(): Promise<void> {
+    if (!this.scanned) this.watch();
+    return (this.scanned = Promise.resolve(this.scanned).then(async () => {
+      try {
+        const folders = vscode.workspace.workspaceFolders ?? [];
+        const found = folders.length > 0 ? (await (await this.services.daemon.connect()).request("replay/recordings", {})).recordings : [];
+        this.show(found.map(({ uri }) => vscode.Uri.parse(uri)));
+      } catch (error) {
+        if (Failure.from(error).routine) return;
+        const item = this.controller.createTestItem("problem", "The recordings cannot be listed");
+        item.error = sentence(Failure.from(error).message);
+        this.controller.items.add(item);
+      }
+    }));
+  }
+
+  private watch(): void {
+    // A folder that is moved or deleted gives one event, under its own name.
+    const files = vscode.workspace.createFileSystemWatcher("**/*");
+    const rescan = () => {
+      this.waiting ??= setTimeout(() => {
+        this.waiting = undefined;
+        void this.scan();
+      }, rescanMs);
+    };
+    const isHidden = (uri: vscode.Uri) => /(^|\/)(\.[^/]*|node_modules)\//.test(vscode.workspace.asRelativePath(uri, false));
+    const changed = (uri: vscode.Uri) => {
+      const known = this.recordings.get(uri.toString());
+      if (known) this.controller.invalidateTestResults(known);
+      else if (uri.path.endsWith("/replayd.json")) this.controller.invalidateTestResults();
+      if (!known && candidateName.test(uri.path) && !isHidden(uri)) rescan();
+    };
+    const created = async (uri: vscode.Uri) => {
+      changed(uri);
+      const stat = isHidden(uri) ? undefined : await vscode.workspace.fs.stat(uri).then(undefined, () => undefined);
+      if (stat && stat.type & vscode.FileType.Directory) rescan();
+    };
+    const deleted = (uri: vscode.Uri) => [...this.recordings.keys()].some((id) => `${id}/`.startsWith(`${uri.toString()}/`)) && rescan();
+    this.listeners.push(files, files.onDidCreate(created), files.onDidChange(changed), files.onDidDelete(deleted), this.services.daemon.reset.on(rescan));
+  }
+
+  /** Items that are still there stay, with their results. */
+  private show(uris: vscode.Uri[]): void {
+    const kept = new Set<string>();
+    const place = (uri: vscode.Uri, path: string[], isFile: boolean): vscode.TestItem => {
+      const siblings = path.length > 1 ? place(vscode.Uri.joinPath(uri, ".."), path.slice(0, -1), false).children : this.controller.items;
+      const id = uri.toString();
+      const item = siblings.get(id) ?? this.controller.createTestItem(id, path.at(-1) ?? "", isFile ? uri : undefined);
+      if (!siblings.get(id)) siblings.add(item);
+      kept.add(id);
+      return item;
+    };
+    const prune = (items: vscode.TestItemCollection) => {
+      for (const [id, item] of [...items]) {
+        if (kept.has(id)) prune(item.children);
+        else items.delete(id);
+      }
+    };
+    this.recordings = new Map(uris.map((uri) => [uri.toString(), place(uri, vscode.workspace.asRelativePath(uri).split("/"), true)]));
+    prune(this.controller.items);
+  }
+}
