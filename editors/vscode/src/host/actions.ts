@@ -3,6 +3,7 @@ import type { EditorProblem } from "../shared/failure";
 import type { HostAction } from "../shared/messages";
 import { compareWithBuild, compareWithFile } from "./commands/compare";
 import { allowConfig, openConfig, setUpTarget, showAt } from "./commands/target";
+import { debugInOwnCode } from "./debug/ownCode";
 import { runDoctor } from "./doctor/command";
 import { configureLog } from "./logs/configure";
 import { reportingErrors } from "./notify";
@@ -16,6 +17,8 @@ const actions: Record<HostAction, Action> = {
   cancelCheck: (_, session) => session.cancelCheck(),
   runDoctor: (services, { uri }) => runDoctor(services, vscode.Uri.parse(uri)),
   cancelDoctor: (_, session) => session.doctor.cancel(),
+  debugStep: (services, { uri, state }) => debugInOwnCode(services, vscode.Uri.parse(uri), state.status?.step),
+  debugDivergence: (services, { uri }) => debugInOwnCode(services, vscode.Uri.parse(uri)),
   stopComparing: (_, session) => session.compare({}),
   ignoreVersion: (_, session) => session.ignoreVersion(),
   compareWithFile: (services, { uri }) => compareWithFile(services, vscode.Uri.parse(uri)),

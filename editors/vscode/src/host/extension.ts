@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { offerEditorInText } from "./codeLens";
 import { registerCommands } from "./commands";
 import { Daemon } from "./daemon";
+import { registerDebugging } from "./debug";
 import { Editors } from "./editors";
 import { describeLaunch } from "./launch";
 import { Problems } from "./problems";
@@ -33,6 +34,7 @@ export function activate(context: vscode.ExtensionContext): void {
     services.problems,
     ...services.editors.register(),
     ...registerCommands(services),
+    ...registerDebugging(services),
     showVerdictInStatusBar(services.editors),
     offerEditorInText(),
     new TestExplorer(services),

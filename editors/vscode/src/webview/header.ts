@@ -19,6 +19,7 @@ export function header(showDivergence: () => void): HTMLElement {
     return [
       check.cancellable && textButton("Cancel", () => act("cancelCheck"), "link"),
       check.verdict?.outcome === "diverged" && status.target && comparedWith === undefined && textButton("Find the Cause", () => act("runDoctor"), "link"),
+      faultyStep() && textButton("Debug in My Code", () => act("debugDivergence"), "link"),
       check.verdict?.outcome === "diverged" && iconButton("target", "Go to Divergence", showDivergence, "D"),
       iconButton("refresh", "Run Again", () => act("runAgain")),
       iconButton("diff", "Compare with a File", () => act("compareWithFile")),
@@ -36,10 +37,17 @@ export function header(showDivergence: () => void): HTMLElement {
     setText(detail, summary.detail);
     detail.title = summary.detail;
     setText(change, check.running || status?.stale || status?.fileProblem ? "" : describeChange(check));
-    fillIfChanged(actions, [check.cancellable, check.verdict?.outcome, comparedWith, trusted, !status, !status?.target], buttons);
+    fillIfChanged(actions, [faultyStep(), check.cancellable, check.verdict?.outcome, comparedWith, trusted, !status, !status?.target], buttons);
     fillIfChanged(notes, check.verdict?.notes, () => noteList(check.verdict?.notes.map(withLogOptions) ?? []));
   });
   return h("header", {}, bar, notes);
+}
+
+/** Whether some step diverges or fails, and the target can be run up to it. */
+function faultyStep(): boolean {
+  const { check, trusted, status } = session.state;
+  if (!trusted || !status?.target) return false;
+  return check.problem?.kind === "target" || (check.verdict?.outcome === "diverged" && check.verdict.step !== status.firstStep);
 }
 
 /** The first note is the cheapest cause, so it is always in view. */

@@ -1,6 +1,6 @@
 import { sentence } from "../../shared/wording";
 import { fillIfChanged, h, icon, iconButton, onKeys, setAttributes, setText, textButton, type Child } from "../dom";
-import { session } from "../host";
+import { act, session } from "../host";
 import { clockTime } from "../text";
 import * as playback from "./playback";
 import { scrubber } from "./scrubber";
@@ -11,6 +11,7 @@ export function transport(): { element: HTMLElement; editStep: () => void } {
   const play = iconButton("play", "Play", playback.playPause);
   const loop = iconButton("sync", "Loop", playback.toggleLoop, "L");
   const follow = iconButton("broadcast", "Follow the End", playback.toggleFollow, "T");
+  const debug = iconButton("debug-alt", "Debug This Step in My Code", () => act("debugStep"));
   const speed = h("select", { "aria-label": "Speed", title: "Speed (< and >)" }, ...playback.speeds.map((value) => h("option", { value }, `${value}×`)));
   const step = stepBox();
   const total = h("span.total");
@@ -25,6 +26,8 @@ export function transport(): { element: HTMLElement; editStep: () => void } {
     const verb = status.playing ? "Pause" : "Play";
     setAttributes(play, { "aria-label": verb, title: `${verb} (Space)` });
     play.firstElementChild?.setAttribute("class", `codicon codicon-${status.playing ? "debug-pause" : "play"}`);
+    debug.hidden = !status.target || !session.state.trusted;
+    debug.disabled = status.step === status.firstStep;
     loop.ariaPressed = String(status.loop);
     follow.ariaPressed = String(status.follow);
     if (speed.value !== String(status.speed)) speed.value = String(status.speed);
@@ -47,7 +50,7 @@ export function transport(): { element: HTMLElement; editStep: () => void } {
     iconButton("chevron-right", "Step Forward", () => playback.stepBy(1), "Right"),
     iconButton("debug-continue", "Next Frame", () => playback.frameBy(1), "Shift+Right"),
   );
-  const controls = h("div.controls", {}, buttons, h("label.group.position", {}, step, total), time, notice, h("div.group.modes", {}, speed, loop, follow));
+  const controls = h("div.controls", {}, buttons, h("label.group.position", {}, step, total), time, notice, h("div.group.modes", {}, speed, loop, follow, debug));
   return { element: h("section.transport", { "aria-label": "Transport" }, scrubber(), controls), editStep: () => step.focus() };
 }
 

@@ -1,0 +1,19 @@
+/** The parts of a Debug Adapter Protocol message that the extension reads. */
+export interface DapMessage {
+  type: "request" | "response" | "event";
+  seq?: number;
+  request_seq?: number;
+  command?: string;
+  event?: string;
+  success?: boolean;
+  arguments?: { source?: { path?: string } };
+  body?: { step?: number; reason?: string; breakpoint?: DapBreakpoint; breakpoints?: DapBreakpoint[]; supportsConfigurationDoneRequest?: boolean };
+}
+
+export interface DapBreakpoint {
+  id?: number;
+  verified: boolean;
+}
+
+export const debugType = "replayd";
+export const seekRequest = "replayd/seek";

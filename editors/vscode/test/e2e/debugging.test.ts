@@ -1,0 +1,264 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { test } from "node:test";
+import { ballTarget } from "../support/project";
+import { becomes, eventually } from "../support/wait";
+import { Workbench } from "../support/workbench";
+
+const bench = new Workbench((project) => {
+  project.addDemo();
+  project.addBall();
+  // The ball learns its step and process, for a debugger to show, and gets a field that seldom changes.
+  const source = project.read("ball.mjs")
+    .replace("function step() {", "let steps = 0;\nfunction step() {\n  const tick = ++steps, pid = process.pid;")
+    .replace("reset() {", "reset() {\n    steps = 0;")
+    .replace('{"ball":', '{"lap":${Math.floor(steps / 70)},"ball":');
+  project.write("ball.mjs", source);
+  project.recordBall("ball.replay.jsonl");
+  project.setBounce("0.5");
+  project.configure(ballTarget);
+});
+
+const find = (selector: string) => bench.page.locator(selector);
+const press = (key: string) => bench.page.keyboard.press(key);
+const tool = (icon: string) => find(`.debug-toolbar .codicon-${icon}:not(.disabled)`).first().click();
+const variable = (name: string) => find(".debug-variables .monaco-list-row").filter({ has: bench.page.locator(".name", { hasText: new RegExp(`^${name}\\W*$`) }) }).first();
+const valueOf = (name: string) => variable(name).locator(".value").innerText();
+const notice = (text: string | RegExp) => find(".notification-list-item").filter({ hasText: text }).first();
+const ended = () => find(".debug-toolbar").waitFor({ state: "hidden" });
+
+async function bothAt(step: number): Promise<void> {
+  await becomes(() => find(".debug-call-stack .stack-frame .label").allInnerTexts(), [`step ${step}`]);
+  await bench.editor().isAt(step);
+}
+
+async function expand(name: string): Promise<void> {
+  await eventually(async () => {
+    if ((await variable(name).getAttribute("aria-expanded")) === "false") await variable(name).locator(".monaco-tl-twistie").click({ timeout: 2000 });
+    assert.equal(await variable(name).getAttribute("aria-expanded"), "true");
+  });
+}
+
+async function stop(): Promise<void> {
+  await tool("debug-stop");
+  await ended();
+}
+
+async function toggleBreakpoint(file: string, text: string): Promise<void> {
+  const line = bench.project.read(file).split("\n").findIndex((row) => row.includes(text)) + 1;
+  await bench.command("View: Show Explorer");
+  await bench.file(file).click();
+  await find(".view-line").filter({ hasText: text }).waitFor();
+  await goToLine(line);
+  await press("F9");
+}
+
+async function goToLine(line: number): Promise<void> {
+  await bench.command("Go to Line/Column");
+  await becomes(() => bench.quickInput.inputValue(), ":");
+  await bench.quickInput.fill(`:${line}`);
+  await bench.pickRow(`line ${line}`).click();
+}
+
+async function openBall() {
+  assert(!(await find(".debug-toolbar").isVisible()), "an earlier test has left a debug session");
+  await bench.command("Notifications: Clear All Notifications");
+  await bench.command("View: Show Explorer");
+  const editor = await bench.open("ball.replay.jsonl");
+  await editor.says("Diverged at step 45", "bad");
+  return editor;
+}
+
+function isGone(pid: number): Promise<void> {
+  return eventually(() => assert.throws(() => process.kill(pid, 0), { code: "ESRCH" }));
+}
+
+test("F5 starts at the editor's step, and continues to the divergence", async () => {
+  const editor = await openBall();
+  await editor.goTo(10);
+  await press("F5");
+  await find(".debug-toolbar").waitFor();
+  await bench.command("View: Show Run and Debug");
+  await bothAt(10);
+  await tool("debug-continue");
+  await bothAt(45);
+  await expand("ball");
+  await becomes(() => valueOf("vy"), String((45 / 128) * 0.5));
+});
+
+test("Step Back shows the changed variable", async () => {
+  await tool("debug-step-back");
+  await bothAt(44);
+  await becomes(() => valueOf("vy"), String(-44 / 128));
+  await variable("vy").locator(".value.changed").waitFor();
+});
+
+test("the debugger follows the editor, and neither pulls the other back", async () => {
+  const editor = bench.editor();
+  await editor.goTo(100);
+  await bothAt(100);
+  // The keys must keep reaching the editor while the debugger stops.
+  for (const step of [101, 102]) {
+    await press("ArrowRight");
+    await bothAt(step);
+  }
+  for (let presses = 0; presses < 12; presses++) await press("ArrowRight");
+  await bothAt(114);
+  await press("Space");
+  await bothAt(200);
+  await editor.drag(".track", 1, 0.25);
+  await bothAt(50);
+});
+
+test("the input listing opens beside the editor, and takes a breakpoint", async () => {
+  await tool("list-ordered");
+  await find(".view-line").filter({ hasText: /^step\s50$/ }).waitFor();
+  await goToLine(61);
+  await press("F9");
+  await find(".glyph-margin-widgets .codicon-debug-breakpoint").waitFor();
+  await tool("debug-continue");
+  await bothAt(60);
+  await bench.snapshot("listing");
+  await bench.command("Remove All Breakpoints");
+  await stop();
+});
+
+test("F5 uses the editor's comparison", async () => {
+  await bench.command("View: Show Explorer");
+  const editor = await bench.open("sound.replay.jsonl");
+  await editor.button("Compare with a File").click();
+  await bench.pickRow("faulty.replay.jsonl").click();
+  await editor.isAt(601);
+  await editor.goTo(500);
+  await press("F5");
+  await find(".debug-toolbar").waitFor();
+  await bench.command("View: Show Run and Debug");
+  await bothAt(500);
+  await tool("debug-continue");
+  await bothAt(601);
+  await stop();
+});
+
+test("F5 works on a recording as text, and reverse continue finds a change of value", async () => {
+  await bench.closeAll();
+  await bench.command("View: Show Explorer");
+  await bench.file("ball.replay.jsonl").click();
+  await find(".view-line").first().click();
+  await press("F5");
+  await find(".debug-toolbar").waitFor();
+  await bench.command("View: Show Run and Debug");
+  await bothAt(0);
+  await bench.editor().goTo(150);
+  await bothAt(150);
+  await becomes(() => valueOf("lap"), "2");
+  await variable("lap").click({ button: "right" });
+  await bench.page.getByRole("menuitem", { name: "Break on Value Change" }).hover();
+  await press("Enter");
+  await find(".debug-breakpoints .codicon-debug-breakpoint-data").waitFor();
+  await tool("debug-reverse-continue");
+  await bothAt(140);
+  await tool("debug-reverse-continue");
+  await bothAt(70);
+  await becomes(() => valueOf("lap"), "1");
+  await bench.command("Remove All Breakpoints");
+  await stop();
+});
+
+test("a breakpoint in the target's source is hit at the divergent step alone", async () => {
+  await bench.closeAll();
+  await toggleBreakpoint("ball.mjs", "if (y < 0)");
+  const editor = await openBall();
+  // The recording's own debug session must make way, and come back afterwards.
+  await editor.goTo(45);
+  await press("F5");
+  await find(".debug-toolbar").waitFor();
+  await bench.command("View: Show Run and Debug");
+  await variable("lap").waitFor();
+  await editor.button("Debug in My Code").click();
+  await becomes(() => valueOf("tick"), "45");
+  const pid = Number(await valueOf("pid"));
+  await bench.snapshot("own code");
+  await tool("debug-continue");
+  await notice(/Step 45 gave the checksum \w+, as it does without the debugger\. The recording has/).waitFor();
+  await isGone(pid);
+  await variable("lap").waitFor();
+  await stop();
+});
+
+test("any step can be debugged, and disconnecting ends the process", async () => {
+  const editor = await openBall();
+  await editor.goTo(123);
+  await editor.button("Debug This Step in My Code").click();
+  await becomes(() => valueOf("tick"), "123");
+  const pid = Number(await valueOf("pid"));
+  await tool("debug-disconnect");
+  await ended();
+  await isGone(pid);
+  await bench.command("Remove All Breakpoints");
+});
+
+test("with no breakpoint, the step waits for one", async () => {
+  const editor = await openBall();
+  await editor.goTo(7);
+  await bench.command("replayd: Debug This Step in My Code");
+  await notice("waits before step 7").waitFor();
+  await toggleBreakpoint("ball.mjs", "if (y < 0)");
+  await find(".glyph-margin-widgets .codicon-debug-breakpoint").waitFor();
+  await bench.command("Notifications: Show Notifications");
+  await notice("waits before step 7").getByRole("button", { name: "Run Step 7" }).click();
+  await becomes(() => valueOf("tick"), "7");
+  await tool("debug-continue");
+  await notice(/Step 7 gave the checksum \w+, as recorded/).waitFor();
+  await ended();
+});
+
+test("a target that dies under the debugger gets a plain message, and the editor still works", async () => {
+  const editor = await openBall();
+  await editor.button("Debug in My Code").click();
+  await becomes(() => valueOf("tick"), "45");
+  process.kill(Number(await valueOf("pid")), "SIGKILL");
+  await notice("The target failed going from step 44 to 45").waitFor();
+  await ended();
+  await (await openBall()).goTo(20);
+});
+
+test("does not attach while another program has Node's port", async () => {
+  const squatter = createServer().listen(9229, "127.0.0.1");
+  await once(squatter, "listening");
+  try {
+    await (await openBall()).button("Debug in My Code").click();
+    await notice("Another program has port 9229").waitFor();
+  } finally {
+    squatter.close();
+  }
+});
+
+test("a missing debugger is named", async () => {
+  await bench.closeAll();
+  bench.project.configure({ ...ballTarget, attach: { type: "go", request: "attach", processId: "${pid}" } });
+  await (await openBall()).button("Debug in My Code").click();
+  await notice("install or enable the Go extension (golang.go)").waitFor();
+});
+
+test("a wrong launch configuration gets a plain message", async () => {
+  bench.project.setSettings({});
+  const cases = [
+    [{ recording: "absent.replay" }, /absent\.replay/],
+    [{ recording: 7 }, /"recording" must be a path, not 7/],
+    [{ recording: "ball.replay.jsonl", step: 999 }, /"step" is 999, but .* has steps 0 to 200/],
+  ] as const;
+  for (const [index, [given, message]] of cases.entries()) {
+    const name = `wrong ${index}`;
+    bench.project.write(".vscode/launch.json", JSON.stringify({ configurations: [{ type: "replayd", request: "launch", name, ...given }] }));
+    await eventually(async () => {
+      await press("Escape");
+      await bench.command("Debug: Select and Start Debugging");
+      await bench.pickRow(name).click({ timeout: 2000 });
+    });
+    await becomes(() => find(".monaco-dialog-box").innerText(), message);
+    await bench.snapshot(name);
+    await find(".monaco-dialog-box").getByRole("button", { name: "Cancel" }).click();
+    await ended();
+  }
+});
