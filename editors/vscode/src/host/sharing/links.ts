@@ -76,7 +76,10 @@ export class Links {
     const reset = new Emitter();
     let belongs = false;
     this.listeners.push(this.apart.reset.on(() => reset.fire()));
-    const connect = async () => ((belongs = await this.belongsHere(uri)) ? this.services.daemon : this.apart).connect();
+    const connect = async () => {
+      belongs = await this.belongsHere(uri);
+      return (belongs ? this.services.daemon : this.apart).connect();
+    };
     return {
       environment: { daemon: { reset, connect }, trusted: () => this.services.trusted(), poll: () => this.services.poll() },
       recheck: () => void this.belongsHere(uri).then((now) => now === belongs || reset.fire(), () => reset.fire()),
