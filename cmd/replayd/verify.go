@@ -2,122 +2,194 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/discover"
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/query"
+	"github.com/replayd/replayd/internal/suite"
 )
 
-// A fileResult is one file's verdict, or why it has none.
-type fileResult struct {
-	File    string          `json:"file"`
-	Outcome compare.Outcome `json:"outcome"`
-	Error   string          `json:"error,omitempty"`
-	*compare.Verdict
+// exitSkip tells git bisect run that a commit cannot be judged.
+const exitSkip exitStatus = 125
+
+type verifyFlags struct {
+	compareFlags
+	jobs              int
+	junit             string
+	shard             suite.Shard
+	expressions       []string
+	update, gitBisect bool
 }
 
 func (a *app) verifyCommand() *cobra.Command {
-	var f compareFlags
+	var f verifyFlags
 	command := &cobra.Command{
-		Use:     "verify PATH...",
-		Short:   "Check that recordings still replay to their recorded checksums",
-		Example: "  replayd verify recordings/\n  replayd verify match.replay.jsonl --watch",
-		Args:    files(-1),
+		Use:   "verify PATH...",
+		Short: "Check that recordings still replay to their recorded checksums",
+		Long: `Check that recordings still replay to their recorded checksums.
+A PATH is a file, a folder or a pattern such as 'tests/**/boss-*.replay'.`,
+		Example: `  replayd verify recordings/
+  replayd verify match.replay.jsonl --watch
+  replayd verify recordings/ --shard 2/4 --junit report.xml
+  replayd verify win.replay --expect 'state.players[id=1].score == 1200'
+  git bisect run replayd verify match.replay --config replayd.json --git-bisect`,
+		Args: files(-1),
 		RunE: func(command *cobra.Command, args []string) error {
-			paths := host.FindRecordings(args)
-			if len(paths) == 0 {
+			if err := f.validate(command); err != nil {
+				return err
+			}
+			paths, err := discover.Recordings(command.Context(), args...)
+			switch {
+			case err != nil:
+				return err
+			case len(paths) == 0:
 				return fmt.Errorf("there are no recordings in %s", strings.Join(args, ", "))
+			case f.expect != "" && len(paths) > 1:
+				return fmt.Errorf("--expect-log is for one recording, not %d", len(paths))
+			case !f.watch:
+				return a.verify(command.Context(), f.shard.Of(paths), f)
 			}
-			if !f.watch {
-				return a.verify(command.Context(), paths, f)
-			}
-			return a.watch(command.Context(), slices.Collect(slices.Chunk(paths, 1)), f, func(path string, v compare.Verdict) {
-				a.printResult(fileResult{File: path, Outcome: v.Outcome, Verdict: &v}, 0)
+			return a.watch(command.Context(), slices.Collect(slices.Chunk(paths, 1)), f.compareFlags, func(path string, v compare.Verdict) {
+				a.printResult(suite.Judge(path, v, nil), 0)
 			})
 		},
 	}
 	f.add(command)
+	flags := command.Flags()
+	flags.StringArrayVar(&f.expressions, "expect", nil, "an `expression` that must hold at the last step (repeatable)")
+	flags.StringVar(&f.expect, "expect-log", "", "check the run against the checksums in this `log`, not the recorded ones")
+	flags.BoolVar(&f.update, "update", false, "give a new baseline to each file that needs one")
+	flags.IntVarP(&f.jobs, "jobs", "j", 0, "check this `many` files at once (default: one for each core)")
+	flags.StringVar(&f.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
+	flags.Func("shard", "check only part `i/n` of the files, where i is from 1 to n", func(text string) (err error) {
+		f.shard, err = suite.ParseShard(text)
+		return err
+	})
+	flags.BoolVar(&f.gitBisect, "git-bisect", false, "exit as git bisect run needs: 1 for bad, and 125 for a commit that cannot be built or judged")
 	f.addWatch(command)
 	return command
 }
 
-func (a *app) verify(ctx context.Context, paths []string, f compareFlags) error {
-	if err := f.options.Validate(); err != nil {
+func (f *verifyFlags) validate(command *cobra.Command) error {
+	given := command.Flags().Changed
+	for _, pair := range [][2]string{
+		{"watch", "expect"}, {"watch", "update"}, {"watch", "jobs"}, {"watch", "junit"}, {"watch", "shard"}, {"watch", "git-bisect"},
+		{"update", "git-bisect"}, {"update", "expect-log"}, {"shard", "git-bisect"},
+	} {
+		if given(pair[0]) && given(pair[1]) {
+			return fmt.Errorf("--%s cannot be used with --%s", pair[0], pair[1])
+		}
+	}
+	if !given("jobs") {
+		f.jobs = runtime.GOMAXPROCS(0)
+	}
+	switch {
+	case f.jobs < 1:
+		return errors.New("--jobs must be 1 or more")
+	case given("expect-log") && strings.TrimSpace(f.expect) == "":
+		return errors.New("--expect-log is empty")
+	case given("junit") && (strings.TrimSpace(f.junit) == "" || f.junit == "-"):
+		return errors.New("--junit must name a file")
+	case given("junit") && discover.IsRecording(f.junit):
+		return fmt.Errorf("--junit names the report to write, but %s looks like a recording", f.junit)
+	}
+	return f.options.Validate()
+}
+
+func (f verifyFlags) expectations() (compiled []*query.Expr, _ error) {
+	for _, text := range f.expressions {
+		expression, err := query.Compile(text)
+		if err == nil {
+			compiled = append(compiled, expression)
+		} else if _, notThere := os.Stat(text); notThere == nil {
+			return nil, fmt.Errorf("--expect takes an expression; for the checksums in a file, use --expect-log %s", text)
+		} else {
+			return nil, fmt.Errorf("--expect: %w", err)
+		}
+	}
+	return compiled, nil
+}
+
+func (a *app) verify(ctx context.Context, paths []string, f verifyFlags) error {
+	results, err := a.checkAll(ctx, paths, f)
+	if err != nil {
 		return err
+	}
+	if f.junit != "" {
+		if err := writeJUnit(f.junit, results); err != nil {
+			return fmt.Errorf("--junit: %w", err)
+		}
+	}
+	if !a.json {
+		a.printTotals(results, f)
+	} else if err := a.printJSON(map[string]any{"results": results}); err != nil {
+		return err
+	}
+	some := func(statuses ...suite.Status) bool {
+		return slices.ContainsFunc(results, func(r suite.Result) bool { return slices.Contains(statuses, r.Status) })
+	}
+	switch {
+	case some(suite.Diverged, suite.Unmet) || f.gitBisect && some(suite.Failed):
+		return exitDiverged
+	case f.gitBisect && some(suite.Unchecked):
+		return exitSkip
+	case some(suite.Failed, suite.Unchecked):
+		return exitCouldNot
+	}
+	return nil
+}
+
+func (a *app) checkAll(ctx context.Context, paths []string, f verifyFlags) ([]suite.Result, error) {
+	expect, err := f.expectations()
+	if err != nil {
+		return nil, err
 	}
 	e, err := a.newEngine(ctx, f.targetFlags, host.Options{})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer e.Close()
 	width := 0
 	for _, path := range paths {
 		width = max(width, len([]rune(path)))
 	}
-	var results []fileResult
-	byOutcome := map[compare.Outcome][]string{}
-	for _, path := range paths {
-		result := fileResult{File: path, Outcome: compare.Unknown}
-		switch verdict, err := a.verifyFile(ctx, e, path, f); {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil:
-			result.Error = err.Error()
-		default:
-			result.Outcome, result.Verdict = verdict.Outcome, &verdict
-		}
+	ctx, done := a.err.withProgress(ctx)
+	defer done()
+	return suite.Run(ctx, paths, f.jobs, func(ctx context.Context, path string) suite.Result {
+		request := host.VerifyRequest{OpenRequest: e.request, Options: f.options, Expect: expect, Log: f.expect, Update: f.update}
+		request.Path = path
+		return e.Verify(ctx, request)
+	}, func(result suite.Result) {
 		if !a.json {
-			a.printResult(result, width)
+			a.err.above(func() { a.printResult(result, width) })
 		}
-		results, byOutcome[result.Outcome] = append(results, result), append(byOutcome[result.Outcome], path)
-	}
-	if a.json {
-		if err := a.printJSON(map[string]any{"results": results}); err != nil {
-			return err
-		}
-	} else if len(paths) > 1 {
-		a.out.line("\n%d same, %d diverged, %d unknown", len(byOutcome[compare.Same]), len(byOutcome[compare.Diverged]), len(byOutcome[compare.Unknown]))
-	}
-	if diverged := byOutcome[compare.Diverged]; len(diverged) > 0 {
-		if !a.json {
-			a.next(slices.Concat([]string{"bisect", diverged[0]}, f.words())...)
-		}
-		return exitDiverged
-	}
-	if len(byOutcome[compare.Unknown]) > 0 {
-		return exitCouldNot
-	}
-	return nil
+	})
 }
 
-func (a *app) verifyFile(ctx context.Context, e *engine, path string, f compareFlags) (compare.Verdict, error) {
-	player, err := e.open(ctx, path)
-	if err != nil {
-		return compare.Verdict{}, err
-	}
-	defer player.Close()
-	return a.runBisect(ctx, player, host.Comparison{Options: f.options})
-}
-
-func (a *app) printResult(result fileResult, width int) {
-	detail, remarks := "could not be checked", []string{result.Error}
-	if v := result.Verdict; v != nil {
-		detail, remarks = "compared "+describeCompared(v.Compared), v.Notes
-		if v.Outcome == compare.Diverged {
-			detail = divergedAt(*v)
+func writeJUnit(path string, results []suite.Result) error {
+	report, err := suite.JUnit(results, func(r suite.Result) (summary, detail string) {
+		summary, remarks := describeResult(r)
+		if r.Verdict == nil {
+			summary, _, _ = strings.Cut(r.Error, "\n")
 		}
-		if v.FieldsStep != nil && *v.FieldsStep == *v.Step && v.Fields[0].Path != "" {
-			detail += ", in " + v.Fields[0].Path
-		}
+		summary = plainLine(label(r) + ": " + summary)
+		return summary, plainText(strings.Join(slices.Concat([]string{summary}, fieldLines(r), remarks), "\n"))
+	})
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o777)
 	}
-	a.out.line("%s  %-*s  %s", a.out.paint(outcomeStyle(result.Outcome), fmt.Sprintf("%-8s", result.Outcome)), width, plainLine(result.File), plainLine(detail))
-	for _, remark := range remarks {
-		for _, line := range a.out.wrap(plainText(remark), 10) {
-			a.out.line("          %s", a.out.paint(dim, line))
-		}
+	if err == nil {
+		err = os.WriteFile(path, report, 0o666)
 	}
+	return err
 }

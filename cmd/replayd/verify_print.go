@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/suite"
+)
+
+// A fileResult is one file's verdict, or why it has none.
+type fileResult = suite.Result
+
+// label is the outcome, unless an expectation or an update says more.
+func label(r fileResult) string {
+	switch r.Status {
+	case suite.Updated, suite.Unmet:
+		return string(r.Status)
+	case suite.Failed, suite.Unchecked:
+		return string(compare.Unknown)
+	case suite.Passed:
+		if r.Outcome == compare.Unknown {
+			return "met"
+		}
+	}
+	return string(r.Outcome)
+}
+
+func describeResult(r fileResult) (summary string, remarks []string) {
+	v := r.Verdict
+	if v == nil {
+		return "could not be checked", []string{r.Error}
+	}
+	summary, remarks = "compared "+describeCompared(v.Compared), slices.Clone(v.Notes)
+	if v.Outcome == compare.Diverged {
+		summary = divergedAt(*v)
+	}
+	if v.FieldsStep != nil && *v.FieldsStep == *v.Step && v.Fields[0].Path != "" {
+		summary += ", in " + v.Fields[0].Path
+	}
+	unmet := r.Unmet()
+	for _, e := range unmet {
+		remarks = append(remarks, strings.Join(append([]string{fmt.Sprintf("Expected %s at step %d", e.Expression, e.Step)}, e.Found...), "; ")+".")
+	}
+	switch {
+	case r.Status == suite.Updated:
+		was := map[compare.Outcome]string{compare.Diverged: "diverged " + summary, compare.Same: "another version", compare.Unknown: "no checksums"}
+		return "it had " + was[r.Outcome], nil
+	case r.Status == suite.Unmet:
+		summary = fmt.Sprintf("%s does not hold at step %d", unmet[0].Expression, unmet[0].Step)
+	case len(unmet) == 0 && len(r.Expectations) > 0:
+		summary += fmt.Sprintf("; as expected at step %d", r.Expectations[0].Step)
+	}
+	if r.Error != "" {
+		remarks = append(remarks, r.Error)
+	}
+	if r.NotUpdated != "" {
+		remarks = append(remarks, "Not updated: "+r.NotUpdated)
+	}
+	return summary, remarks
+}
+
+// fieldLines are for a report whose reader cannot run bisect there and then.
+func fieldLines(r fileResult) (lines []string) {
+	if r.Verdict == nil || r.FieldsStep == nil {
+		return nil
+	}
+	for _, field := range r.Fields[:min(len(r.Fields), shownFields)] {
+		expected, got := fieldValues(field)
+		lines = append(lines, fmt.Sprintf("At step %d, %s is %s, and was %s.", *r.FieldsStep, cmp.Or(field.Path, "the state"), got, expected))
+	}
+	return lines
+}
+
+func (a *app) printResult(result fileResult, width int) {
+	summary, remarks := describeResult(result)
+	colour := map[suite.Status]style{suite.Passed: green, suite.Updated: cyan, suite.Diverged: red, suite.Unmet: red}[result.Status]
+	a.out.line("%s  %-*s  %s", a.out.paint(cmp.Or(colour, yellow), fmt.Sprintf("%-8s", label(result))), width, plainLine(result.File), plainLine(summary))
+	for _, remark := range remarks {
+		for _, line := range a.out.wrap(plainText(remark), 10) {
+			a.out.line("          %s", a.out.paint(dim, line))
+		}
+	}
+}
+
+func (a *app) printTotals(results []fileResult, f verifyFlags) {
+	files := map[string][]string{}
+	for _, result := range results {
+		files[label(result)] = append(files[label(result)], result.File)
+	}
+	totals := fmt.Sprintf("%d same, %d diverged, %d unknown", len(files["same"]), len(files["diverged"]), len(files["unknown"]))
+	for _, rarer := range []string{"met", "unmet", "updated"} {
+		if n := len(files[rarer]); n > 0 {
+			totals += fmt.Sprintf(", %d %s", n, rarer)
+		}
+	}
+	if len(results) == 0 {
+		a.out.line("Shard %d of %d has no recordings.", f.shard.Index, f.shard.Count)
+	} else if len(results) > 1 {
+		a.out.line("\n%s", totals)
+	}
+	if diverged := files["diverged"]; len(diverged) > 0 && f.expect == "" {
+		a.next(slices.Concat([]string{"bisect", diverged[0]}, f.words())...)
+	}
+}
+
+// above lets another stream print on the same screen, by taking the progress bar off it meanwhile.
+func (t *terminal) above(show func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.showing {
+		_, _ = t.file.WriteString("\r\x1b[K") // The next write meets any failure again.
+		t.showing = false
+	}
+	show()
+}

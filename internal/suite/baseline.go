@@ -1,0 +1,190 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/diverge"
+	"github.com/replayd/replayd/sim"
+)
+
+// A Keep stores bytes until they are wanted, and returns what fetches them.
+type Keep func(data []byte) (load func() ([]byte, error), err error)
+
+// Baseline returns the recording as the target runs it now. Checksums, parts,
+// keyframes and states are new, at the steps that had them, and the rest is as it
+// was. One with no checksum past its first step gets one at every step.
+func Baseline(ctx context.Context, run *runs.Run, old *replay.Recording, keep Keep) (*replay.Recording, error) {
+	b := baseline{old: old, source: run.Source(), keep: keep}
+	if err := b.checkAbilities(); err != nil {
+		return nil, err
+	}
+	if err := b.runTwice(ctx, run); err != nil {
+		return nil, err
+	}
+	header := old.Header()
+	if header.Target.Version != "" {
+		header.Target.Version = b.source.Info.Version
+	}
+	var err error
+	if b.to, err = replay.NewBuilder(header); err != nil {
+		return nil, err
+	}
+	b.addChecksums()
+	b.addWhatStays()
+	if err := cmp.Or(b.err, b.addSamples(ctx)); err != nil {
+		return nil, err
+	}
+	b.add(replay.Record{Kind: replay.KindEnd, Step: old.LastStep()})
+	return b.to.Recording(), b.err
+}
+
+// A baseline is a new recording in the making. It keeps the builder's first error.
+type baseline struct {
+	old      *replay.Recording
+	source   *targets.Source
+	keep     Keep
+	straight replay.Timeline
+	to       *replay.Builder
+	err      error
+}
+
+func (b *baseline) add(record replay.Record) {
+	if b.err == nil {
+		b.err = b.to.Add(record)
+	}
+}
+
+// keyframeSteps leaves out any past the end, which no run reaches.
+func (b *baseline) keyframeSteps() []int {
+	n, _ := slices.BinarySearch(b.old.KeyframeSteps(), b.old.LastStep()+1)
+	return b.old.KeyframeSteps()[:n]
+}
+
+func (b *baseline) hasParts() bool { return len(b.old.Checksums().PartNames()) > 0 }
+
+func (b *baseline) checkAbilities() error {
+	var lacking string
+	switch can := b.source.Capabilities; {
+	case len(b.keyframeSteps()) > 0 && !can.Snapshots:
+		lacking = "keyframes"
+	case len(b.old.StateSteps()) > 0 && !can.State:
+		lacking = "states"
+	case b.hasParts() && !can.Parts:
+		lacking = "parts"
+	default:
+		return nil
+	}
+	return fmt.Errorf("it has %s, which %s cannot give; replayd record writes it without them", lacking, b.source.Label)
+}
+
+// runTwice gets a timeline on which two straight runs agree.
+func (b *baseline) runTwice(ctx context.Context, run *runs.Run) error {
+	first, err := run.Await(ctx, b.old.LastStep())
+	if err != nil {
+		return err
+	}
+	second := runs.New(b.old, b.source, runs.Options{Parts: b.hasParts()})
+	defer second.Close()
+	if b.straight, err = second.Await(ctx, b.old.LastStep()); err != nil {
+		return err
+	}
+	if found := diverge.Timelines(first, b.straight); found.Diverged {
+		return &runs.NondeterministicError{Target: b.source.Label, Step: found.To}
+	}
+	return nil
+}
+
+func (b *baseline) addChecksums() {
+	recorded := b.old.Checksums()
+	everywhere := recorded.Search(b.old.FirstStep()+1) == recorded.Len()
+	for i := range b.straight.Len() {
+		step, checksum := b.straight.Entry(i)
+		if _, had := recorded.At(step); had || everywhere {
+			b.add(replay.Record{Kind: replay.KindChecksum, Step: step, Checksum: checksum})
+		}
+		if recorded.PartsAt(step) != nil {
+			b.add(replay.Record{Kind: replay.KindParts, Step: step, Parts: b.straight.PartsAt(step)})
+		}
+	}
+}
+
+func (b *baseline) addWhatStays() {
+	if b.old.HasInitialSnapshot() {
+		b.add(replay.Record{Kind: replay.KindSnapshot, Step: b.old.FirstStep(), Load: b.old.InitialSnapshot})
+	}
+	for _, input := range b.old.Inputs() {
+		b.add(replay.Record{Kind: replay.KindInput, Step: input.Step, Data: input.Payload})
+	}
+	for _, frame := range b.old.RecordedFrames() {
+		b.add(replay.Record{Kind: replay.KindFrame, Step: frame.End, DroppedTime: frame.DroppedTime})
+	}
+	for _, mark := range b.old.Marks() {
+		b.add(replay.Record{Kind: replay.KindMark, Step: mark.Step, Text: mark.Text})
+	}
+}
+
+// addSamples takes the keyframes and states from a third copy.
+func (b *baseline) addSamples(ctx context.Context) error {
+	steps := slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.keyframeSteps(), b.old.StateSteps()))))
+	if len(steps) == 0 {
+		return nil
+	}
+	observed, err := runAgain(ctx, b.source, b.old, b.straight)
+	if err != nil {
+		return err
+	}
+	defer observed.Close()
+	for _, step := range steps {
+		if err = observed.runTo(ctx, step); err == nil {
+			err = b.sample(ctx, observed, step)
+		}
+		if err != nil {
+			break
+		}
+	}
+	if err == nil {
+		err = observed.runTo(ctx, b.old.LastStep())
+	}
+	if left, ok := errors.AsType[*runs.NondeterministicError](err); ok {
+		return fmt.Errorf("a run of %s from which keyframes or states are taken leaves the others at step %d", b.source.Label, left.Step)
+	}
+	return err
+}
+
+func (b *baseline) sample(ctx context.Context, observed *rerun, step int) error {
+	store := func(kind replay.Kind, data []byte, err error) error {
+		if err != nil {
+			return fmt.Errorf("%s could not show step %d: %w", b.source.Label, step, err)
+		}
+		load, err := b.keep(data)
+		if err == nil {
+			b.add(replay.Record{Kind: kind, Step: step, Load: load})
+		}
+		return err
+	}
+	if _, had := slices.BinarySearch(b.keyframeSteps(), step); had {
+		snapshot, err := observed.Snapshot(ctx)
+		if err := store(replay.KindSnapshot, snapshot, err); err != nil {
+			return err
+		}
+	}
+	if _, had := slices.BinarySearch(b.old.StateSteps(), step); had {
+		state, err := observed.State(ctx)
+		return store(replay.KindState, state, err)
+	}
+	return nil
+}
+
+// NeedsBaseline reports whether a file would not pass a plain check on a target,
+// for a reason that a new baseline mends.
+func (r Result) NeedsBaseline(recorded, present sim.Info) bool {
+	otherVersion := recorded.Version != "" && recorded.Version != present.Version
+	return r.Verdict != nil && (r.Status == Diverged || r.Status == Unchecked || otherVersion)
+}
