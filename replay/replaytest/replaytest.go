@@ -1,0 +1,45 @@
+// Package replaytest makes recordings into Go tests. It runs a target in the
+// test's own process, and knows nothing of replayd.json or of other processes.
+package replaytest
+
+import (
+	"cmp"
+	"path/filepath"
+	"testing"
+
+	"github.com/replayd/replayd/internal/discover"
+	"github.com/replayd/replayd/sim"
+)
+
+// Run makes a subtest of each recording in a folder and below it, found as
+// "replayd verify" finds them and named by its path from the folder.
+//
+// Each plays on a new target, from its first step and with no keyframe restored,
+// and fails at the first checksum that is not the recorded one. The failure names
+// the step, and the parts and fields where the recording has what that takes. A
+// target that is an [io.Closer] is closed. The subtests run one after another.
+//
+// It is a failure if the folder has no recordings, or if one has no checksum past
+// its first step: a test that compares nothing does not pass.
+func Run(t *testing.T, folder string, newTarget func() sim.Target) {
+	t.Helper()
+	paths, err := discover.Recordings(t.Context(), folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(paths) == 0 {
+		t.Fatalf("there are no recordings in %s", folder)
+	}
+	for _, path := range paths {
+		name, _ := filepath.Rel(folder, path)
+		if !filepath.IsLocal(name) || name == "." {
+			name = ""
+		}
+		t.Run(filepath.ToSlash(cmp.Or(name, path)), func(t *testing.T) {
+			t.Helper()
+			if err := check(path, newTarget, t.Log); err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
+}
