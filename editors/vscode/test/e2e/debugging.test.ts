@@ -40,6 +40,12 @@ async function expand(name: string): Promise<void> {
   });
 }
 
+async function pressF5(): Promise<void> {
+  await press("F5");
+  await find(".debug-toolbar").waitFor();
+  await bench.command("View: Show Run and Debug");
+}
+
 async function stop(): Promise<void> {
   await tool("debug-stop");
   await ended();
@@ -77,9 +83,7 @@ function isGone(pid: number): Promise<void> {
 test("F5 starts at the editor's step, and continues to the divergence", async () => {
   const editor = await openBall();
   await editor.goTo(10);
-  await press("F5");
-  await find(".debug-toolbar").waitFor();
-  await bench.command("View: Show Run and Debug");
+  await pressF5();
   await bothAt(10);
   await tool("debug-continue");
   await bothAt(45);
@@ -131,9 +135,7 @@ test("F5 uses the editor's comparison", async () => {
   await bench.pickRow("faulty.replay.jsonl").click();
   await editor.isAt(601);
   await editor.goTo(500);
-  await press("F5");
-  await find(".debug-toolbar").waitFor();
-  await bench.command("View: Show Run and Debug");
+  await pressF5();
   await bothAt(500);
   await tool("debug-continue");
   await bothAt(601);
@@ -145,9 +147,7 @@ test("F5 works on a recording as text, and reverse continue finds a change of va
   await bench.command("View: Show Explorer");
   await bench.file("ball.replay.jsonl").click();
   await find(".view-line").first().click();
-  await press("F5");
-  await find(".debug-toolbar").waitFor();
-  await bench.command("View: Show Run and Debug");
+  await pressF5();
   await bothAt(0);
   await bench.editor().goTo(150);
   await bothAt(150);
@@ -171,9 +171,7 @@ test("a breakpoint in the target's source is hit at the divergent step alone", a
   const editor = await openBall();
   // The recording's own debug session must make way, and come back afterwards.
   await editor.goTo(45);
-  await press("F5");
-  await find(".debug-toolbar").waitFor();
-  await bench.command("View: Show Run and Debug");
+  await pressF5();
   await variable("lap").waitFor();
   await editor.button("Debug in My Code").click();
   await becomes(() => valueOf("tick"), "45");

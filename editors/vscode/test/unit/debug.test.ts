@@ -72,7 +72,7 @@ test("after any mix of moves, both come to rest on one step", async (t) => {
   let seed = 1;
   const random = (below: number) => (seed = (seed * 48271) % 0x7fffffff) % below;
   // The adapter answers in order, so its own moves wait for a seek.
-  const events = [() => move(random(5)), () => adapter.flying.length === 0 && stop(random(5)), editor.finish, adapter.finish, rest];
+  const events: (() => unknown)[] = [() => move(random(5)), () => adapter.flying.length === 0 && stop(random(5)), editor.finish, adapter.finish, rest];
   for (let walk = 0; walk < 500; walk++) {
     for (let count = random(12); count > 0; count--) await events[random(events.length)]?.();
     for (let round = 0; round < 4; round++) for (const settle of events.slice(2)) await settle();
