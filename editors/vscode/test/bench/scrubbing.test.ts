@@ -24,11 +24,13 @@ const bench = new Workbench((project) => {
 interface Probe {
   largest: number;
   paints: number[];
+  pointerMoves: number;
 }
 
 async function probe(editor: Editor): Promise<() => Promise<Probe>> {
   const handle = await editor.find("canvas").evaluateHandle((canvas) => {
-    const seen: Probe = { largest: 0, paints: [] };
+    const seen: Probe = { largest: 0, paints: [], pointerMoves: 0 };
+    addEventListener("pointermove", () => seen.pointerMoves++);
     addEventListener("message", ({ data }) => (seen.largest = Math.max(seen.largest, JSON.stringify(data).length)));
     const observer = new MutationObserver(([change]) => change?.oldValue === canvas.ariaLabel || seen.paints.push(performance.now()));
     observer.observe(canvas, { attributeFilter: ["aria-label"], attributeOldValue: true });
@@ -54,10 +56,10 @@ for (const [name, steps] of [["sound.replay.jsonl", demoSteps], ["hour.replay", 
     }
     await Promise.all(moves);
     await mouse.up();
-    const { paints } = await read();
+    const { paints, pointerMoves } = await read();
     const gaps = paints.slice(1).map((time, index) => time - (paints[index] ?? 0)).sort((a, b) => a - b);
     const percentile = (share: number) => gaps[Math.floor(share * gaps.length)]?.toFixed(0);
-    t.diagnostic(`${paints.length} scenes in ${dragMs} ms; between scenes: median ${percentile(0.5)} ms, 95th percentile ${percentile(0.95)} ms`);
+    t.diagnostic(`${paints.length} scenes for ${pointerMoves} pointer moves in ${dragMs} ms; between scenes: median ${percentile(0.5)} ms, 95th percentile ${percentile(0.95)} ms`);
 
     await editor.drag(".overlay", 0.02, 0.98);
     await editor.plotIs(/steps [1-9]/);

@@ -14,9 +14,11 @@ const bench = new Workbench((project) => {
   project.replayd("convert", "sound.replay.jsonl", "match.replay");
   fs.copyFileSync(path.join(repository, "testdata/rapier/drop.replay.jsonl"), project.path("drop.replay.jsonl"));
   if (fs.existsSync(phase10)) fs.copyFileSync(phase10, project.path("phase10.replay.json"));
-  const keyframe = /"snapshot":"[^"]+"/.exec(project.read("sound.replay.jsonl"))?.[0];
-  project.write("days.replay.jsonl", `{"replay":1,"target":{"name":"arena","version":"1"}}\n{"step":19999990,${keyframe}}\n{"step":20000000,"checksum":"1","end":true}\n`);
-  project.configure({ name: "rapier2d", command: [process.execPath, path.join(repository, "sim/examples/rapier/target.mjs")] });
+  project.write("hours.replay.jsonl", '{"replay":1,"target":{"name":"slow"}}\n{"step":999990,"snapshot":"AA=="}\n{"step":1000000,"checksum":"f4240","end":true}\n');
+  project.configure(
+    { name: "rapier2d", command: [process.execPath, path.join(repository, "sim/examples/rapier/target.mjs")] },
+    { name: "slow", command: [process.execPath, path.resolve("test/support/slow.mjs")] },
+  );
 });
 
 test("a text recording opens as text, with a way into the editor", async () => {
@@ -163,12 +165,12 @@ test("comes back at its step after the daemon is killed", async () => {
 });
 
 test("long work shows progress and can be cancelled, and a state ahead of it is marked", async () => {
-  const editor = await bench.open("days.replay.jsonl");
-  await editor.shows(".verdict .detail", /\d+ of 20000000/);
+  const editor = await bench.open("hours.replay.jsonl");
+  await editor.shows(".verdict .detail", /\d+ of 1000000/);
   await editor.find(".verdict").getByRole("button", { name: "Cancel" }).click();
   await editor.says("Check cancelled", "neutral");
   await bench.page.mouse.click(...(await editor.along(".scrubber", 0.998)));
-  await editor.sceneIs(/step 20000000/);
+  await editor.sceneIs(/step 1000000/);
   await editor.shows(".transport .notice", /Not checked yet/);
   await bench.snapshot("unchecked");
   await editor.slider.press("Home");

@@ -10,7 +10,7 @@ const bench = new Workbench((project) => {
   project.addDemo();
   project.addBall();
   project.setBounce("0.76");
-  project.write("broken.replay.jsonl", '{"replay":1}\n{"step":5,"checksum":"1"}\n{"step":2,"checksum":"2"}\n{"step":9,"end":true}\n');
+  project.write("broken.replay.jsonl", '{"replay":1,"target":{"name":"unknown"}}\n{"step":5,"checksum":"1"}\n{"step":2,"checksum":"2"}\n{"step":9,"end":true}\n');
   project.write("live.replay", "");
   project.setSettings({});
 });
@@ -91,11 +91,11 @@ test("a file that cannot be opened shows why, and opens once it is mended", asyn
   await editor.shows(".banner", /cannot be opened.*broken\.replay\.jsonl:3/s);
   await editor.button("Open as Text").waitFor();
   const problems = await bench.problems();
-  await becomes(() => problems.textContent(), /broken\.replay\.jsonl.*Ln 3/);
+  await becomes(() => problems.innerText(), /broken\.replay\.jsonl.*Ln 3/s);
   await bench.snapshot("cannot open");
   project.write("broken.replay.jsonl", project.read("broken.replay.jsonl").replace('"step":2', '"step":7'));
   await editor.endsAt(9);
-  await becomes(() => problems.textContent(), /No problems/);
+  await becomes(() => problems.innerText(), /No problems/);
   await bench.command("View: Toggle Panel Visibility");
 });
 
@@ -134,8 +134,8 @@ test("replayd.json is checked against its schema", async () => {
   project.write("replayd.json", '// Comments are allowed.\n{"targets": [{"name": "ball"}]}');
   await bench.file("replayd.json").click();
   const problems = await bench.problems();
-  await becomes(() => problems.textContent(), /Missing property "command"/);
-  assert.doesNotMatch((await problems.textContent()) ?? "", /Comments/);
+  await becomes(() => problems.innerText(), /Missing property "command"/);
+  assert.doesNotMatch(await problems.innerText(), /Comments/);
 });
 
 test("the walkthrough opens", async () => {

@@ -17,6 +17,8 @@ const quietSettings = {
   "update.mode": "none",
   "extensions.autoCheckUpdates": false,
   "workbench.enableExperiments": false,
+  "explorer.autoReveal": false,
+  "workbench.quickOpen.closeOnFocusLost": false,
   "breadcrumbs.enabled": false,
   "remote.autoForwardPorts": false,
   "git.enabled": false,

@@ -46,12 +46,7 @@ export class Workbench {
     await this.page.goto(url);
     await this.page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
     // A file that is opened before the extension is known would stay in the text editor.
-    await eventually(async () => {
-      await this.page.keyboard.press("Escape");
-      await this.page.keyboard.press("F1");
-      await this.quickInput.fill(">replayd: Try the Demo", { timeout: 2000 });
-      await this.pickRow("replayd: Try the Demo").waitFor({ timeout: 2000 });
-    });
+    await this.findCommand("replayd: Try the Demo");
     await this.page.keyboard.press("Escape");
   }
 
@@ -78,9 +73,26 @@ export class Workbench {
   }
 
   async command(title: string): Promise<void> {
-    await this.page.locator(".command-center-center").first().click();
-    await this.quickInput.fill(`>${title}`);
+    await this.findCommand(title);
     await this.pickRow(title).click();
+  }
+
+  private findCommand(title: string): Promise<void> {
+    return this.insist(async (attempt) => {
+      await this.page.locator(".command-center-center").first().click(attempt);
+      await this.quickInput.fill(`>${title}`, attempt);
+      await this.pickRow(title).waitFor(attempt);
+    });
+  }
+
+  /** Opens a menu or the palette again if it was lost, as when an editor that was still loading took the focus. */
+  private insist(open: (attempt: { timeout: number }) => Promise<void>): Promise<void> {
+    return eventually(() =>
+      open({ timeout: 8000 }).catch(async (error: unknown) => {
+        await this.page.keyboard.press("Escape");
+        throw error;
+      }),
+    );
   }
 
   async answer(title: string, text: string): Promise<void> {
@@ -90,11 +102,16 @@ export class Workbench {
   }
 
   async explorerMenu(names: string[], title: string): Promise<void> {
-    for (const name of names.length > 1 ? names : []) await this.file(name).click({ modifiers: name === names[0] ? [] : ["Control"] });
-    await this.file(names[0] ?? "").click({ button: "right" });
     const item = this.page.getByRole("menuitem", { name: title });
+    await this.insist(async (attempt) => {
+      // Ctrl+click changes the selection without opening the file.
+      const selected = await this.page.locator('.explorer-folders-view [aria-selected="true"]').evaluateAll((rows) => rows.map((row) => row.ariaLabel ?? ""));
+      const wrong = [...selected.filter((name) => !names.includes(name)), ...names.filter((name) => !selected.includes(name))];
+      for (const name of wrong) await this.file(name).click({ modifiers: ["ControlOrMeta"], ...attempt });
+      await this.file(names[0] ?? "").click({ button: "right", ...attempt });
+      await item.hover(attempt);
+    });
     // A menu ignores clicks for a moment after it opens, but not keys.
-    await item.hover();
     await this.page.keyboard.press("Enter");
   }
 

@@ -1,4 +1,4 @@
-import { h, icon, setText } from "../dom";
+import { h, icon, setText, type Child } from "../dom";
 import { call, session } from "../host";
 import { seek } from "../transport/playback";
 import { paneRefresher, type Pane } from "./pane";
@@ -13,13 +13,20 @@ interface Entry {
 }
 
 const [before, shown] = [30, 100];
+/** More than three lines can show. */
+const mostCharacters = 1000;
+
+/** Lets compact JSON wrap after its commas. */
+function breakable(text: string): Child[] {
+  return text.slice(0, mostCharacters).split(/(?<=,)/).flatMap((piece) => [piece, h("wbr")]);
+}
 
 /** The inputs and marks around the playhead. */
 export function inputsPane(): Pane {
   const note = h("p.note");
   const rows = new Rows<Entry>("listbox", "Inputs", {
     key: ({ key }) => key,
-    content: ({ kind, step, text }) => [h("span.step", {}, String(step)), kind === "mark" && icon("bookmark"), h(`span.${kind === "playhead" ? "count" : "value"}`, {}, text)],
+    content: ({ kind, step, text }) => [h("span.step", {}, String(step)), kind === "mark" && icon("bookmark"), h(`span.${kind === "playhead" ? "count" : "value"}`, {}, ...breakable(text))],
     attributes: ({ when, text }) => ({ "data-when": when, "aria-current": when === "now" ? "step" : undefined, title: text }),
     activate: ({ step }) => seek(step),
     text: ({ text }) => text,
