@@ -49,6 +49,8 @@ func BenchmarkLogs(b *testing.B) {
 				}
 				b.ReportMetric(float64(ours.time)/float64(b.N), "ns/op")
 				b.ReportMetric(float64(ours.time)/float64(diffs.time), "x-diff")
+				b.ReportMetric(float64(ours.cpu)/float64(diffs.cpu), "cpu-x-diff")
+				b.ReportMetric(float64(ours.cpu)/float64(b.N), "cpu-ns/op")
 				b.ReportMetric(float64(ours.peak)/(2*logSteps), "peak-B/step")
 				b.ReportMetric(float64(diffs.peak)/(2*logSteps), "diff-peak-B/step")
 			})
@@ -58,8 +60,8 @@ func BenchmarkLogs(b *testing.B) {
 
 // A cost is the total time of some runs, and the most memory that one took.
 type cost struct {
-	time time.Duration
-	peak int64
+	time, cpu time.Duration
+	peak      int64
 }
 
 func (c *cost) add(b *testing.B, want, program string, args ...string) {
@@ -73,6 +75,7 @@ func (c *cost) add(b *testing.B, want, program string, args ...string) {
 	if command.ProcessState == nil || command.ProcessState.ExitCode() != 1 || !strings.Contains(out.String(), want) {
 		b.Fatalf("%s: %v: %.200s", program, err, &out)
 	}
+	c.cpu += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	c.peak = max(c.peak, int64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)<<10)
 }
 

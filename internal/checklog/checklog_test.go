@@ -81,6 +81,8 @@ var readable = []struct {
 	{name: "frame and tick", text: "frame,tick,hash\n10,1,a\n11,2,b\n", want: "hash 1=a 2=b", says: `could also be "frame"`},
 
 	{name: "a spreadsheet's", text: "Match 7;;\n;;\n\"Frame No.\";\"State Hash\";\n;;\n1.0;=\"00ab\";\n\"1,002\"; 'cd ;\nTotal;2;\n", want: "State Hash 1=ab 1002=cd", says: "semicolons"},
+	{name: "floats that are exact", text: "tick,hash\n0.0,17000000000000000001.0\n1e+05,7.0\n", want: "hash 0=ebec21ee1da40001 100000=7"},
+	{name: "a row with no step", text: "tick,hash\n0,aa\n#REF!,bb\n", want: "hash 0=aa", says: "skipped, the first in line 3"},
 	{name: "colour", text: "\x1b[32mframe\x1b[0m=\x1b[1;31m7\x1b[0m crc=\x1b[1mab\x1b[m\n", want: "crc 7=ab"},
 	{name: "pretty, with sorted keys", text: "[\n {\n  \"hash\": \"a\",\n  \"tick\": 1\n },\n {\n  \"hash\": \"b\",\n  \"tick\": 2\n }\n]", want: "hash 1=a 2=b"},
 	{name: "our own JSON", text: `{"checksums":["000000000000000a",null,"000000000000000c"],"firstStep":5}`, want: "checksums 5=a 7=c"},
@@ -128,6 +130,7 @@ func TestWhatIsRefused(t *testing.T) {
 		{text: "tick,hash\n0,1.23E+18\n", want: "line 2: 1.23E+18 is a checksum that a spreadsheet"},
 		{text: "tick;hash\n0;1,23457E+18\n", want: "line 2: 1,23457E+18 is a checksum that a spreadsheet"},
 		{text: "tick,physics\n0,1.23E+18\n", want: "spreadsheet"},
+		{text: "tick,hash\n0,17000000000000000000.0\n", want: "spreadsheet"},
 		{text: "frame 1 crc 1.23e+18\n", want: "spreadsheet"},
 		{text: `[{"tick":1,"hash":1.5e19}]`, want: "spreadsheet"},
 		{text: "tick,hash\n0,1234567890123450000\n1,2234567890123450000\n2,3234567890123450000\n3,4234567890123450000\n", want: "only zeros after its 15th digit"},

@@ -45,6 +45,8 @@ type collector struct {
 	dropped    bool
 	// complaint is the first line in which the game reports a desync.
 	complaint int
+	// stepless is the first row that has a checksum but no step.
+	stepless int
 	// last is the last record, which is good until the next line is read, and how many its line had.
 	last struct {
 		line, records int
@@ -91,10 +93,7 @@ func (c *collector) extend(s *series, step int, sum sim.Checksum) {
 
 // parseStep returns -1 for a negative step, which rollback libraries use for none.
 func (c *collector) parseStep(text []byte) (int, error) {
-	n, ok := scanNumber(text)
-	if !ok {
-		n, ok = unformat(text)
-	}
+	n, ok := scanStep(text)
 	switch {
 	case !ok:
 		return 0, fmt.Errorf("the step %.40q is not a whole number", text)

@@ -30,7 +30,7 @@ type column struct {
 func (c *column) parse(f *field) (sum sim.Checksum, nowHex bool, err error) {
 	n, ok := scanNumber(f.value)
 	if !ok {
-		if scientific.Match(f.value) {
+		if isRounded(f.value) {
 			return 0, false, fmt.Errorf("%.40s is a checksum that a spreadsheet or a float has rounded, and its last digits are lost; use the log as the game wrote it, or keep the column as text", f.value)
 		}
 		if n, ok = unformat(f.value); !ok {

@@ -67,6 +67,9 @@ func (c *collector) warnings(log *Log, m match, about description) (warnings []s
 	if c.complaint > 0 {
 		warn("the game itself reports a desync in line %d", c.complaint)
 	}
+	if c.stepless > 0 {
+		warn("rows whose step is not a whole number are skipped, the first in line %d", c.stepless)
+	}
 	if c.dropped {
 		warn("the last line, %d, has no ending and may be cut off, so it is left out", c.line)
 	}

@@ -144,11 +144,35 @@ var (
 	// scientific is how a spreadsheet writes a number that it has rounded.
 	scientific = regexp.MustCompile(`^-?[0-9](?:[.,][0-9]+[eE][+-]?|[eE]\+)[0-9]+`)
 	grouped    = regexp.MustCompile(`^-?[1-9][0-9]{0,2}(?:(?:[,' \x{a0}\x{202f}’][0-9]{3})+|(?:\.[0-9]{3}){2,})(?:[.,]00?)?$`)
-	// wholeFloat has few enough digits to have survived as a float.
-	wholeFloat = regexp.MustCompile(`^-?[0-9]{1,15}[.,]00?$`)
+	wholeFloat = regexp.MustCompile(`^-?[0-9]+[.,]00?$`)
 	zeroCents  = regexp.MustCompile(`[.,]00?$`)
 	notNumeral = regexp.MustCompile(`[^-0-9]`)
 )
+
+// isRounded reports whether a checksum has been through a float that cannot hold it.
+func isRounded(token []byte) bool {
+	if !wholeFloat.Match(token) {
+		return scientific.Match(token)
+	}
+	n, _ := unformat(token)
+	value, fits := n.decimal()
+	return !fits || value > 1<<53 && bits.Len64(value)-bits.TrailingZeros64(value) <= 53
+}
+
+// scanStep also takes a whole number with an exponent, as R and NumPy write them.
+func scanStep(token []byte) (n number, ok bool) {
+	if n, ok = scanNumber(token); ok {
+		return n, true
+	}
+	if !scientific.Match(token) {
+		return unformat(token)
+	}
+	value, err := strconv.ParseFloat(string(bytes.Replace(token, []byte{','}, []byte{'.'}, 1)), 64)
+	if err != nil {
+		return n, false
+	}
+	return scanNumber(strconv.AppendFloat(nil, value, 'f', -1, 64))
+}
 
 // unformat undoes what a spreadsheet or a locale adds to a whole number.
 func unformat(token []byte) (n number, ok bool) {

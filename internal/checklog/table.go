@@ -37,18 +37,22 @@ func (t *table) read(line []byte, to *collector) error {
 	if to.line <= t.headerLine || t.step >= len(t.cells) {
 		return nil
 	}
-	step := t.cells[t.step]
-	if !startsLikeNumber(step, to.hexSteps) {
-		return nil
-	}
 	t.fields = t.fields[:0]
 	for _, i := range t.checksums {
 		if i < len(t.cells) && !isMissing(t.cells[i]) {
 			t.fields = append(t.fields, field{name: t.names[i], value: t.cells[i]})
 		}
 	}
-	if len(t.fields) == 0 || !isNumber(step) && !isNumber(t.fields[0].value) {
-		return nil // A remark, such as "120 rows".
+	if len(t.fields) == 0 {
+		return nil
+	}
+	step := t.cells[t.step]
+	if _, ok := scanStep(step); !ok || !startsLikeNumber(step, to.hexSteps) {
+		// Without a checksum either, it is a remark or the header again.
+		if to.stepless == 0 && !ok && isNumber(t.fields[0].value) {
+			to.stepless = to.line
+		}
+		return nil
 	}
 	// A separator within a number would move the cells after it.
 	if extra := t.cells[min(len(t.names), len(t.cells)):]; slices.ContainsFunc(extra, isNumber) {
@@ -176,7 +180,7 @@ func (t *table) rows(lines []sampleLine, column int) (rows [][][]byte) {
 		if column >= len(cells) || len(cells) < 2 || t.separator == ' ' && len(cells) != len(t.names) || !startsLikeNumber(cells[column], false) {
 			continue
 		}
-		if _, formatted := unformat(cells[column]); formatted || isNumber(cells[column]) {
+		if _, ok := scanStep(cells[column]); ok {
 			rows = append(rows, cells)
 		}
 	}

@@ -15,6 +15,8 @@ import (
 // maxTries bounds how many steps are searched for something to show, as each may cost a seek.
 const maxTries = 64
 
+const noStatesInLogs = "a log holds only checksums"
+
 func (v *Verdict) note(format string, args ...any) {
 	v.Notes = append(v.Notes, fmt.Sprintf(format, args...))
 }
@@ -32,7 +34,7 @@ func (s *session) explain(ctx context.Context, p *pair, v *Verdict) error {
 	}
 	if p.hasLog() {
 		noteLaterParts(p, v)
-		v.note("There are no fields to show, because a log holds only checksums.")
+		v.note("There are no fields to show, because %s.", noStatesInLogs)
 		return nil
 	}
 	atStep, err := s.diffAt(ctx, p, p.To)
@@ -101,6 +103,8 @@ func (s *session) whyNoStates(p *pair) string {
 	for _, e := range []evidence{p.a, p.b} {
 		hasStates := len(e.Recording.StateSteps()) > 0 && !e.OnTarget
 		switch {
+		case e.isLog():
+			return noStatesInLogs
 		case e.Run == nil && !hasStates:
 			return e.noTarget() + ", and it holds no states"
 		case e.Run != nil && !e.Run.Source().Capabilities.State && !hasStates:

@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/replayd/replayd/internal/checklog"
@@ -67,17 +68,40 @@ func startsLikeLog(source checklog.Source) bool {
 			return false
 		}
 	}
-	// The search for a link is slow in a short text, and Inspect makes it anyway.
+	return nameOf(head) == "" && checkNoTitle(head) == nil
+}
+
+// nameOf is a quick detect. It leaves out links, which are slow to look for.
+func nameOf(text []byte) string {
 	for _, c := range codecs {
-		if c.recognise != nil && c.name != "link" && c.recognise(head) {
-			return false
+		if c.recognise != nil && c.name != "link" && c.recognise(text) {
+			return c.name
 		}
 	}
-	return true
+	return ""
+}
+
+// checkNoTitle keeps a recording under a comment or a Markdown fence, which has
+// steps and checksums too, from being taken for a log.
+func checkNoTitle(text []byte) error {
+	const mostTitleLines = 8
+	for line := 2; line <= mostTitleLines+1; line++ {
+		if _, text, _ = bytes.Cut(text, []byte{'\n'}); len(text) == 0 || text[0] != '{' && text[0] != '[' {
+			continue
+		}
+		if name := nameOf(text[:min(len(text), headSize)]); name != "" {
+			return &Error{Line: line, Err: fmt.Errorf("a recording in the format %s starts here; remove the lines around it", name)}
+		}
+		break
+	}
+	return nil
 }
 
 // loadLogText tries a text that no other format took, and returns unknown if it is no log either.
 func loadLogText(path string, text []byte, options Options, old *File, unknown error) (*File, Change, error) {
+	if err := checkNoTitle(text); err != nil && options.Format == "" {
+		return nil, Unchanged, err
+	}
 	file, change, err := loadLog(path, checklog.Source{Open: func() (io.Reader, error) { return bytes.NewReader(text), nil }}, options, old)
 	described := options.Log.Pattern != "" || options.Log.Step != "" || len(options.Log.Checksums) > 0
 	if errors.Is(err, checklog.ErrNotALog) && options.Format == "" && !described {

@@ -80,6 +80,11 @@ func TestRecordsAmongAnEnginesLines(t *testing.T) {
 	wantMessage(t, err, "expected a JSON object")
 }
 
+func TestARecordingUnderATitleIsNoLog(t *testing.T) {
+	_, err := format.ReadFile(saved(t, "// from Bob\n"+sample(t, fourJSSample2)))
+	wantMessage(t, err, ":2: a recording in the format fourjs starts here")
+}
+
 func TestOptionsThatAFileOverrulesAreToldOf(t *testing.T) {
 	path := saved(t, `{"replay":1,"seed":7}`+"\n"+`{"step":3,"end":true}`)
 	file, err := format.Options{Seed: "8", Steps: 3}.ReadFile(path)
