@@ -80,6 +80,10 @@ func (e entry) launches(children []entry) bool {
 }
 
 func (e entry) language() Language {
+	// By content first, as a game may have any name.
+	if info, err := buildinfo.ReadFile(e.program); err == nil && info.Path != "cmd/go" {
+		return Go
+	}
 	switch name := e.name(); {
 	case name == "node" || name == "nodejs":
 		return Node
@@ -87,9 +91,6 @@ func (e entry) language() Language {
 		return Python
 	case e.program == "" || slices.Contains(launchers, name) || slices.Contains(runtimes, strings.TrimRight(name, "0123456789.")):
 		return Other
-	}
-	if _, err := buildinfo.ReadFile(e.program); err == nil {
-		return Go
 	}
 	return Native
 }

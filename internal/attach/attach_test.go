@@ -18,13 +18,18 @@ func TestTheGameIsFoundBehindLaunchers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// go run names a program after its folder, whatever that is.
+	game := filepath.Join(t.TempDir(), "go")
+	if program, err := os.ReadFile(self); err != nil || os.WriteFile(game, program, 0o666) != nil {
+		t.Fatal("copying the test's program failed")
+	}
 	for name, c := range map[string]struct {
 		table    []entry
 		pid      int
 		language Language
 		note     string
 	}{
-		"go run":         {[]entry{{1, 0, "/bin/go", nil}, {2, 1, self, nil}}, 2, Go, "go run leaves out"},
+		"go run":         {[]entry{{1, 0, "/bin/go", nil}, {2, 1, game, nil}}, 2, Go, "go run leaves out"},
 		"npm on Windows": {[]entry{{1, 0, "cmd.exe", nil}, {9, 1, "conhost.exe", nil}, {2, 1, "node.exe", nil}, {3, 2, "cmd.exe", nil}, {4, 3, "node.exe", nil}}, 4, Node, ""},
 		"its own helper": {[]entry{{1, 0, "/bin/node", []string{"node", "target.js"}}, {2, 1, "/bin/chrome", nil}}, 1, Node, "has started 2 (chrome)"},
 		"a pipeline":     {[]entry{{1, 0, "/bin/sh", nil}, {2, 1, "/game", nil}, {3, 1, "/bin/tee", nil}}, 1, Other, "2 (game), 3 (tee)"},

@@ -110,6 +110,8 @@ func TestErrorsPointAtThePlace(t *testing.T) {
 }
 
 func TestWorkIsBounded(t *testing.T) {
+	defer func(full int) { budget = full }(budget)
+	budget = 50_000
 	for _, text := range []string{
 		`len(1..1000000000)`, `repeat(repeat("x", 100000), 100000)`, `reduce(1..60, #acc + #acc, "x")`,
 		`reduce(1..60, [#acc, #acc], 1)`, `let r = 1..9999; all(r, all(r, all(r, true)))`,

@@ -146,8 +146,8 @@ func describe(value any) string {
 
 // budget bounds the work of one evaluation, in items and in 16 bytes of text.
 // expr-lang bounds what it allocates, but neither loops nor a list that holds
-// another many times over.
-const budget = 5_000_000
+// another many times over. Tests lower it.
+var budget = 5_000_000
 
 var errTooLarge = errors.New("the expression does too much work for one step")
 

@@ -67,6 +67,11 @@ func (c *Cursor) windowStart(latest int, hasMoved bool) int {
 	if hasMoved && c.in != nil && c.origin.kind == fromStart && c.run.keyframes.anyWrong() {
 		return 0
 	}
+	// The keyframes here are still to come. Running to the window costs far
+	// less than testing every step since the last one so far.
+	if next, wanted := c.run.keyframes.nextWanted(c.run.keyframes.first); wanted && next <= latest && c.run.takesKeyframes() {
+		return latest
+	}
 	if keyframes := c.run.keyframes.candidates(c.run.current(), latest); len(keyframes) > 0 {
 		return keyframes[0].step + 1
 	}

@@ -3,7 +3,9 @@ package dap
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -98,7 +100,9 @@ func connect(t *testing.T, features object) *client {
 		close(c.served)
 	}()
 	t.Cleanup(func() {
-		<-c.served
+		if err := <-c.served; err != nil && !errors.Is(err, context.Canceled) {
+			t.Error(err)
+		}
 		for _, file := range []*os.File{adapterIn, adapterOut, in, out} {
 			_ = file.Close()
 		}

@@ -105,12 +105,13 @@ func (s *session) accept(body []byte) {
 		s.refuse(r, fmt.Errorf("replayd does not support the request %q", r.Command))
 		return
 	}
-	if r.order == atOnce {
+	switch r.order {
+	case inOrder:
+	case atOnce:
 		r.ctx = s.ctx
 		s.handle(r)
 		return
-	}
-	if r.order == interrupting {
+	case interrupting:
 		s.cancelWhere(errCancelled, func(other *request) bool { return r.Command == "disconnect" || other.moves })
 	}
 	r.ctx, r.cancel = context.WithCancelCause(s.ctx)
