@@ -54,13 +54,20 @@ var methods = []method{
 	playerMethod("replay/timeline", atOnce, timeline),
 	playerMethod("replay/log", atOnce, targetLog),
 
-	playerMethod("replay/verify", atOnce, verify),
+	serverMethod("replay/verify", atOnce, verify),
 	serverMethod("replay/bisect", atOnce, bisect),
 	serverMethod("replay/diff", atOnce, diff),
 	serverMethod("replay/plot", atOnce, plot),
 	playerMethod("replay/doctor", atOnce, examine),
 
+	playerMethod("replay/find", atOnce, find),
+	serverMethod("replay/debugPrepare", atOnce, debugPrepare),
+	playerMethod("replay/debugRun", atOnce, debugRun),
+	playerMethod("replay/debugEnd", atOnce, debugEnd),
+
 	serverMethod("replay/convert", atOnce, convert),
+	playerMethod("replay/minimize", atOnce, minimize),
+	serverMethod("replay/recordings", atOnce, recordings),
 }
 
 // notifications names each event of the engine on the wire.

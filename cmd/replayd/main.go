@@ -56,6 +56,10 @@ func run(args []string) int {
 		return int(status)
 	}
 	status := exitCouldNot
+	// Git would take a 2 for a bad commit. The flag itself may not have been reached.
+	if slices.Contains(args, "--git-bisect") || slices.Contains(args, "--git-bisect=true") {
+		status = exitSkip
+	}
 	if ctx.Err() != nil {
 		status, err = exitInterrupted, errors.New("interrupted")
 	}
@@ -109,8 +113,8 @@ Exit status: 0 for same or success, 1 for diverged, 2 for could not check or mis
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value, and nothing else")
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.demoCommand(), a.infoCommand(), a.verifyCommand(), a.bisectCommand(), a.doctorCommand(), a.plotCommand(),
-		a.stateCommand(), a.checksumsCommand(), a.recordCommand(), a.convertCommand(), a.trustCommand(), serveCommand(), arenaCommand(),
+		a.demoCommand(), a.infoCommand(), a.verifyCommand(), a.bisectCommand(), a.doctorCommand(), a.minimizeCommand(), a.plotCommand(),
+		a.findCommand(), a.debugCommand(), a.stateCommand(), a.checksumsCommand(), a.recordCommand(), a.convertCommand(), a.trustCommand(), serveCommand(), dapCommand(), arenaCommand(),
 	)
 	return root
 }

@@ -55,7 +55,7 @@ func (a *app) plotCommand() *cobra.Command {
 	flags.StringVarP(&output, "output", "o", "", "the `file` to write, ending in .svg or .png")
 	flags.IntVar(&from, "from", 0, "the first `step` to show")
 	flags.IntVar(&to, "to", 0, "the last `step` to show")
-	flags.StringVar(&request.Field, "field", "", "also plot the number at this `path` of the state")
+	flags.StringVar(&request.Field, "field", "", "also plot the number at this `path` of the state, or an expression's value")
 	flags.StringSliceVar(&panels, "panels", nil, "draw only these `panels`: timeline, divergence, field")
 	flags.StringVar((*string)(&options.Theme), "theme", "light", "light or dark")
 	flags.IntVar(&options.Width, "width", 0, "in `pixels` (default 960)")

@@ -22,17 +22,33 @@ export interface Requests {
     params: ConvertParams;
     result: ConvertResult;
   };
+  "replay/debugEnd": {
+    params: DebuggeeParams;
+    result: null;
+  };
+  "replay/debugPrepare": {
+    params: DebugPrepareParams;
+    result: Debuggee;
+  };
+  "replay/debugRun": {
+    params: DebuggeeParams;
+    result: Stepped;
+  };
   "replay/diff": {
     params: DiffParams;
     result: Moment;
   };
   "replay/doctor": {
     params: DoctorParams;
-    result: Report;
+    result: DoctorReport;
   };
   "replay/draw": {
     params: PlayerParams;
     result: Drawing;
+  };
+  "replay/find": {
+    params: FindParams;
+    result: Found;
   };
   "replay/follow": {
     params: FollowParams;
@@ -58,6 +74,10 @@ export interface Requests {
     params: LoopParams;
     result: Status;
   };
+  "replay/minimize": {
+    params: MinimizeParams;
+    result: Minimized;
+  };
   "replay/open": {
     params: OpenParams;
     result: Status;
@@ -73,6 +93,10 @@ export interface Requests {
   "replay/plot": {
     params: PlotParams;
     result: PlotResult;
+  };
+  "replay/recordings": {
+    params: RecordingsParams;
+    result: RecordingsResult;
   };
   "replay/restart": {
     params: PlayerParams;
@@ -191,6 +215,20 @@ export interface ChecksumView extends Position {
   parts?: Record<string, string>;
 }
 
+/** A Column is one named checksum of a log. */
+export interface Column {
+  name: string;
+  radix: number;
+  /**
+   * RadixSure is false if the values have only digits, and no option said.
+   * A comparison then takes the radix that suits the other sides.
+   */
+  radixSure: boolean;
+  /** Bits is 32 or 64, or 128 for anything wider, which is hashed to 64. */
+  bits: number;
+  signed: boolean;
+}
+
 /**
  * A command is a target's program and arguments. It runs without a shell, in
  * the first workspace folder.
@@ -205,6 +243,11 @@ export interface CompareOptions {
   ignore?: string[];
   /** Tolerance is how far apart two floats may be. */
   tolerance?: number;
+  /**
+   * Shift is added to the steps of the last side that is a log. Without it, a
+   * log that agrees only once shifted is shifted, and is never found the same.
+   */
+  shift?: number;
 }
 
 /** Compared says how much evidence there was. From and To mean nothing if Count is 0. */
@@ -237,6 +280,22 @@ export interface ConvertResult extends Written {
   text?: string;
 }
 
+export interface DebugPrepareParams extends BisectParams {
+  /** Step defaults to the first divergent step of the sides. */
+  step?: number;
+}
+
+/** A Debuggee is a process that waits for the user's own debugger. */
+export interface Debuggee extends Process {
+  /** Step is the one that it will yield. It waits at the step before. */
+  step: number;
+}
+
+export interface DebuggeeParams extends PlayerParams {
+  /** PID is the one that replay/debugPrepare gave. */
+  pid: number;
+}
+
 export interface DiffParams extends BisectParams {
   step: number;
   /** Draw adds each side's drawing. */
@@ -244,6 +303,16 @@ export interface DiffParams extends BisectParams {
 }
 
 export interface DoctorParams extends PlayerParams, Settings {}
+
+/** A Report is what the experiments showed. */
+export interface DoctorReport {
+  findings: Finding[];
+  experiments: Experiment[];
+  /** The experiments kept within FirstStep and Covered, which is LastStep if time allowed. */
+  firstStep: number;
+  covered: number;
+  lastStep: number;
+}
 
 /** A Drawing is the target's picture of the playhead. */
 export interface Drawing extends Position {
@@ -304,8 +373,20 @@ export interface FigureRequest {
    * Field if that is set.
    */
   panels?: Panel[];
-  /** Field is the path of a number in the state. */
+  /** Field is the path of a number in the state, or an expression. */
   field?: string;
+}
+
+export interface FindParams extends PlayerParams, FindRequest {}
+
+/** A FindRequest asks for the first step of a range at which all that is set holds. */
+export interface FindRequest extends StepRange {
+  /** When is a condition. */
+  when?: string;
+  /** Changes is a field or an expression whose value differs from that of the step before. */
+  changes?: string;
+  /** Backward finds the last such step. */
+  backward?: boolean;
 }
 
 /** A Finding is one fault, and the evidence for it. */
@@ -358,6 +439,26 @@ export interface FormatOptions {
   log?: ChecklogOptions;
 }
 
+/** Found answers a [FindRequest]. */
+export interface Found {
+  /** Step is null if there is none. */
+  step: number | null;
+  /** From and To are the range. */
+  from: number;
+  to: number;
+  /** Before and After are the JSON text of a value that changed, where it is there. */
+  before?: string;
+  after?: string;
+  /** Notes name fields that no step had, and whatever else limits the answer. */
+  notes: string[];
+}
+
+export interface FoundRecording {
+  uri: string;
+  /** Name is the path from its workspace folder, with slashes, as in verdicts. */
+  name: string;
+}
+
 export interface FrameParams extends StepParams {
   /** Index, if set, goes to the end of that frame instead. */
   index?: number;
@@ -390,6 +491,8 @@ export interface HostInfo {
   marks: number;
   parts: string[];
   warnings: string[];
+  /** Log says what was recognised in a checksum log. Its time step and frames mean nothing. */
+  log?: Summary;
   /** ReadConfig is the replayd.json that says how to read the file, if one does. */
   readConfig?: string;
 }
@@ -450,6 +553,9 @@ export interface InputsParams extends PlayerParams, StepRange {
 /** A Kind is a way in which a field differs. */
 export type Kind = "changed" | "added" | "removed" | "reordered";
 
+/** A Language says which debugger a process needs. */
+export type Language = "go" | "node" | "python" | "native" | "other";
+
 /**
  * A Layout says where the steps are in a picture, in pixels from its top left
  * corner, so that a viewer can add a playhead and turn a click into a step.
@@ -471,7 +577,7 @@ export interface Layout {
 export interface LogLine {
   /** Number rises by one with each line, from 1. */
   number: number;
-  /** Source is "run" for the straight run, or "playhead" for the copy that follows the user. */
+  /** Source is "run" for the straight run, "playhead" for the copy that follows the user, or "debuggee". */
   source: string;
   text: string;
 }
@@ -498,6 +604,38 @@ export interface LoopParams extends PlayerParams {
 export interface Mark {
   step: number;
   text: string;
+}
+
+export interface MinimizeParams extends PlayerParams {
+  /** To is the uri to write. */
+  to: string;
+  /** Format defaults to what To's extension asks for. */
+  format?: string;
+  /** Against is a second build, and When an expression. With neither, the failure is a crash. */
+  against?: Command;
+  when?: string;
+}
+
+/** A Report says what came of a search. */
+export interface MinimizeReport extends Size {
+  original: Size;
+  /** Failure says what the result shows, and Step at which step. A crash is on the way to it. */
+  failure: string;
+  step: number;
+  /** Minimal is true if the failure went away with each single input that was left out. */
+  minimal: boolean;
+  /** Interrupted means that the result is only the best so far. */
+  interrupted: boolean;
+  /** Runs counts the times that a candidate was run. */
+  runs: number;
+  warnings: string[];
+}
+
+/** Minimized describes the recording that was written. */
+export interface Minimized extends MinimizeReport {
+  format: string;
+  /** Losses are what the format could not hold. */
+  losses: string[];
 }
 
 /** A Moment is two sides at one step. */
@@ -593,7 +731,19 @@ export interface Problem {
 }
 
 /** A ProblemKind says what to do about a [Problem]. */
-export type ProblemKind = "request" | "file" | "config" | "noTarget" | "untrusted" | "version" | "build" | "nondeterministic" | "target";
+export type ProblemKind = "request" | "file" | "config" | "noTarget" | "log" | "untrusted" | "version" | "build" | "nondeterministic" | "noFailure" | "target";
+
+/** A Process is what to attach a debugger to. */
+export interface Process {
+  pid: number;
+  language: Language;
+  /** Attach is a debug configuration for VS Code, if one is known. */
+  attach?: unknown;
+  /** Command attaches from a terminal, if one is known. */
+  command?: string;
+  /** Notes say what may keep breakpoints from working. */
+  notes: string[];
+}
 
 /** A Provenance is how a side's state was had. */
 export type Provenance = "recorded" | "simulated" | "restored";
@@ -607,6 +757,15 @@ export interface Range {
   limit?: number;
 }
 
+export interface RecordingsParams {
+  /** URI is a folder. The default is every folder of the workspace. */
+  uri?: string;
+}
+
+export interface RecordingsResult {
+  recordings: FoundRecording[];
+}
+
 /** Reloaded is a change to the recording or the target, or a problem with one. */
 export interface Reloaded extends Status {}
 
@@ -616,16 +775,6 @@ export interface Remarks {
   check?: Check;
   notes: string[];
   warnings: string[];
-}
-
-/** A Report is what the experiments showed. */
-export interface Report {
-  findings: Finding[];
-  experiments: Experiment[];
-  /** The experiments kept within FirstStep and Covered, which is LastStep if time allowed. */
-  firstStep: number;
-  covered: number;
-  lastStep: number;
 }
 
 /** A Result is how an experiment went. */
@@ -718,6 +867,8 @@ export interface SideReport {
   label: string;
   /** StateFrom says where the side's fields come from, if there are any. */
   stateFrom?: Provenance;
+  /** Shift was added to the steps of a log. */
+  shift?: number;
 }
 
 /** Capabilities lists a target's optional abilities. */
@@ -733,6 +884,12 @@ export interface SimCapabilities {
 export interface SimInfo {
   name: string;
   version: string;
+}
+
+/** A Size is how much of a recording there is. */
+export interface Size {
+  steps: number;
+  inputs: number;
 }
 
 export interface SpeedParams extends PlayerParams {
@@ -790,6 +947,39 @@ export interface StepRange {
   to?: number;
 }
 
+/** Stepped is what a debuggee's one step gave. */
+export interface Stepped {
+  step: number;
+  checksum: string;
+  /** Straight is the straight run's checksum, and null if that run failed at this step. */
+  straight: string | null;
+  /** Recorded is the file's, and null if it has none of this step. */
+  recorded: string | null;
+}
+
+/** A Summary says what was recognised in a log. */
+export interface Summary {
+  /** Shape is such as "CSV" or "text". */
+  shape: string;
+  /** Step is the column, key or word that gave the steps. */
+  step: string;
+  stepRadix: number;
+  columns: Column[];
+  /** Unused are the other columns of a table. */
+  unused: string[];
+  linesRead: number;
+  linesSkipped: number;
+  /** Match is the one that was taken of the file's Matches, from 1. It starts at MatchLine. */
+  match: number;
+  matches: number;
+  matchLine: number;
+  rollbacks: number;
+  /** UnconfirmedFrom is the first step that a rollback as deep as the deepest could still rewrite. */
+  unconfirmedFrom: number | null;
+  /** FailuresOnly is set if the game logs a checksum only when it sees a desync. */
+  failuresOnly: boolean;
+}
+
 /** A TargetStatus says what a player runs on. */
 export interface TargetStatus {
   label: string;
@@ -836,6 +1026,11 @@ export interface TreeView extends Position {
 /** A Verdict says whether and where sides part, and on what evidence. */
 export interface Verdict {
   outcome: Outcome;
+  /**
+   * Reason is present if the outcome is unknown although there were checksums
+   * to compare. It is a few words for a headline; the notes say more.
+   */
+  reason?: string;
   /** Step is the first step known to differ. */
   step: number | null;
   /**
@@ -849,6 +1044,8 @@ export interface Verdict {
   sides: SideReport[];
   /** Pair has the indexes in Sides of sides a and b. */
   pair: [number, number];
+  /** OddOnesOut has the indexes in Sides of those that a majority differs from at Step. */
+  oddOnesOut: number[];
   inputsDifferAt: number | null;
   /** Parts names the parts whose checksums differ at Step. */
   parts: string[];
@@ -866,7 +1063,13 @@ export interface Verdict {
   filter?: CompareOptions;
 }
 
-export interface VerifyParams extends PlayerParams, CompareOptions {}
+export interface VerifyParams extends PlayerParams, CompareOptions {
+  /**
+   * Expected is a player, such as a log's, whose checksums the run is checked
+   * against in place of the recorded ones. It is side a.
+   */
+  expected?: string;
+}
 
 /** workDone is the value of a $/progress notification. */
 export interface WorkDone {

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/targets"
+)
+
+func (a *app) debugCommand() *cobra.Command {
+	var f compareFlags
+	var step int
+	command := &cobra.Command{
+		Use:   "debug FILE [OTHER...]",
+		Short: "Hold a fresh target just before a step, for your own debugger",
+		Long: `Hold a fresh target just before a step, for your own debugger.
+
+It prints the process id and waits. Attach, set breakpoints, and press Enter: the one step runs, with no time-out.
+The default step is the one that bisect finds, or else the one at which the target fails.`,
+		Example: "  replayd debug match.replay.jsonl --target ./mygame --step 1234",
+		Args:    files(-1),
+		RunE: func(command *cobra.Command, paths []string) error {
+			if command.Flags().Changed("step") {
+				return a.debug(command.Context(), paths, &step, f)
+			}
+			return a.debug(command.Context(), paths, nil, f)
+		},
+	}
+	f.add(command)
+	f.addAgainst(command)
+	command.Flags().IntVar(&step, "step", 0, "the `step` whose state the debugged step is to give (default: the first divergent one)")
+	return command
+}
+
+func (a *app) debug(ctx context.Context, paths []string, step *int, f compareFlags) error {
+	log := debuggeeLog{to: a.err}
+	e, err := a.newEngine(ctx, f.targetFlags, host.Options{Notify: func(host.Event) { log.copy() }})
+	if err != nil {
+		return err
+	}
+	defer log.copy()
+	defer e.Close()
+	player, comparison, err := e.openSides(ctx, paths, f)
+	if err != nil {
+		return err
+	}
+	a.warn(player, paths[0])
+	preparing, done := a.err.withProgress(ctx)
+	debuggee, err := player.PrepareDebuggee(preparing, step, comparison)
+	if done(); err != nil {
+		return err
+	}
+	// The one JSON value is out before the step, so the rest goes to stderr.
+	say := a.out
+	if a.json {
+		if err := a.printJSON(debuggee); err != nil {
+			return err
+		}
+		say, a.json = a.err, false
+	} else {
+		a.printDebuggee(debuggee)
+	}
+	keys := bufio.NewReader(os.Stdin)
+	say.line("\nAttach, set your breakpoints and let the process continue. Then press Enter here to run the step.")
+	if err := awaitEnter(ctx, keys); err != nil {
+		return err
+	}
+	log.follow(player)
+	stepped, err := player.StepDebuggee(ctx, debuggee.PID)
+	if log.copy(); err != nil {
+		return err
+	}
+	printStepped(say, stepped)
+	say.line("Press Enter to end process %d.", debuggee.PID)
+	return awaitEnter(ctx, keys)
+}
+
+// awaitEnter also returns at the end of the input.
+func awaitEnter(ctx context.Context, keys *bufio.Reader) error {
+	pressed := make(chan struct{})
+	go func() {
+		_, _ = keys.ReadString('\n')
+		close(pressed)
+	}()
+	select {
+	case <-pressed:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (a *app) printDebuggee(d host.Debuggee) {
+	a.out.line("Process %d waits at step %d. One more step gives step %d.", d.PID, d.Step-1, d.Step)
+	if d.Command != "" {
+		a.out.line("  In a terminal:  %s", a.out.paint(bold, d.Command))
+	}
+	if d.Attach != nil {
+		a.out.line("  In launch.json: %s", plainText(string(d.Attach)))
+	}
+	for _, note := range d.Notes {
+		a.out.line("%s %s", a.out.paint(yellow, "Note:"), plainLine(note))
+	}
+}
+
+func printStepped(say *terminal, s host.Stepped) {
+	say.line("Step %d has the checksum %s.", s.Step, s.Checksum)
+	if s.Straight == nil {
+		say.line("Without the debugger, the target failed at this step.")
+	} else if *s.Straight != s.Checksum {
+		say.line("Without the debugger it was %s. Unless you changed a value, the step depends on something outside the recording, such as the clock.", s.Straight)
+	}
+	if s.Recorded != nil && *s.Recorded != s.Checksum {
+		say.line("The recording has %s.", s.Recorded)
+	}
+}
+
+// A debuggeeLog shows what the debugged step prints.
+type debuggeeLog struct {
+	to *terminal
+
+	mu     sync.Mutex // guards the fields below
+	player *host.Player
+	last   int
+}
+
+func (l *debuggeeLog) follow(player *host.Player) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.player = player
+	for _, line := range player.Log(0) {
+		l.last = line.Number
+	}
+}
+
+func (l *debuggeeLog) copy() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.player == nil {
+		return
+	}
+	for _, line := range l.player.Log(l.last) {
+		if l.last = line.Number; line.Source == string(targets.RoleDebuggee) {
+			l.to.line("%s %s", l.to.paint(dim, "target:"), plainText(line.Text))
+		}
+	}
+}
