@@ -8,12 +8,17 @@ const [mostFields, mostCharacters] = [10, 200];
 /** A failure's message, with the step, the fields and a link into the replay editor. */
 export function divergenceMessage(uri: vscode.Uri, verdict: Verdict): vscode.TestMessage {
   const link = `command:${showDivergenceCommand}?${encodeURIComponent(JSON.stringify([uri.toString()])).replace(/[()]/g, (bracket) => (bracket === "(" ? "%28" : "%29"))}`;
-  // What a recording or a target wrote goes only in the code block, behind a fence that it cannot close.
-  const evidence = describeEvidence(verdict);
-  const fence = "`".repeat(Math.max(2, ...(evidence.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  const markdown = new vscode.MarkdownString(`${verdictHeadline(verdict)}\n\n[Show the divergence](${link})\n\n${fence}text\n${evidence}\n${fence}`);
+  // A code block is drawn after the message has been measured, and would be cut off.
+  const evidence = describeEvidence(verdict).split(/\r\n?|\n/).map((line) => line.trim() && asCode(line.trim())).join("  \n");
+  const markdown = new vscode.MarkdownString(`${verdictHeadline(verdict)}\n\n[Show the divergence](${link})\n\n${evidence}`);
   markdown.isTrusted = { enabledCommands: [showDivergenceCommand] };
   return new vscode.TestMessage(markdown);
+}
+
+/** What a recording or a target wrote stays text, between more backticks than it holds. */
+function asCode(line: string): string {
+  const ticks = "`".repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return `${ticks} ${line} ${ticks}`;
 }
 
 function describeEvidence(verdict: Verdict): string {
