@@ -12,11 +12,14 @@ import (
 
 type verifyParams struct {
 	playerParams
+	// Expected is a player, such as a log's, whose checksums the run is checked
+	// against in place of the recorded ones. It is side a.
+	Expected string `json:"expected,omitempty"`
 	compare.Options
 }
 
-func verify(ctx context.Context, player *host.Player, params verifyParams) (compare.Verdict, error) {
-	return player.Bisect(ctx, host.Comparison{Options: params.Options})
+func verify(ctx context.Context, s *server, params verifyParams) (compare.Verdict, error) {
+	return bisect(ctx, s, bisectParams{verifyParams: params})
 }
 
 type bisectParams struct {
@@ -36,6 +39,12 @@ func (s *server) comparison(params bisectParams) (player *host.Player, c host.Co
 	ids := params.Others
 	if params.Other != "" {
 		ids = append([]string{params.Other}, ids...)
+	}
+	if c.Expected = params.Expected != ""; c.Expected {
+		if len(ids) > 0 || params.Against != nil {
+			return nil, c, invalidParams("expected cannot be given with other, others or against")
+		}
+		ids = []string{params.Expected}
 	}
 	for _, id := range ids {
 		other, err := s.host.Player(id)
