@@ -33,6 +33,7 @@ func (a *app) bisectCommand() *cobra.Command {
 		},
 	}
 	f.add(command)
+	f.addShift(command)
 	f.addAgainst(command)
 	f.addWatch(command)
 	return command

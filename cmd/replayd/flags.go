@@ -98,6 +98,9 @@ func (f *compareFlags) add(command *cobra.Command) {
 	f.targetFlags.add(command)
 	command.Flags().StringArrayVar(&f.options.Ignore, "ignore", nil, "let the fields that match a `pattern` differ, such as 'bodies[*].sprite' (repeatable)")
 	command.Flags().Float64Var(&f.options.Tolerance, "tolerance", 0, "let floats differ by up to this `amount`")
+}
+
+func (f *compareFlags) addShift(command *cobra.Command) {
 	command.Flags().Func("shift", "add this `number` to the steps of the last log named", func(text string) error {
 		shift, err := strconv.Atoi(text)
 		if f.options.Shift = &shift; err != nil {

@@ -50,6 +50,7 @@ func (a *app) plotCommand() *cobra.Command {
 		},
 	}
 	f.add(command)
+	f.addShift(command)
 	f.addAgainst(command)
 	flags := command.Flags()
 	flags.StringVarP(&output, "output", "o", "", "the `file` to write, ending in .svg or .png")

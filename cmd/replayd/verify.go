@@ -65,6 +65,7 @@ A PATH is a file, a folder or a pattern such as 'tests/**/boss-*.replay'.`,
 		},
 	}
 	f.add(command)
+	f.addShift(command)
 	flags := command.Flags()
 	flags.StringArrayVar(&f.expressions, "expect", nil, "an `expression` that must hold at the last step (repeatable)")
 	flags.StringVar(&f.expect, "expect-log", "", "check the run against the checksums in this `log`, not the recorded ones")
