@@ -1,0 +1,113 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/replayd/replayd/internal/conformance"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/sim"
+	"github.com/replayd/replayd/sim/process"
+)
+
+// A Conformance is what came of checking one target against the protocol.
+type Conformance struct {
+	Label string
+	conformance.Report
+	// Err says why the target could not be checked.
+	Err error
+}
+
+// CheckTargets checks the request's command, or else its recording's target, or
+// else the targets of replayd.json: all, or those of one name. It also returns
+// the warnings about the recording.
+func (h *Host) CheckTargets(ctx context.Context, request OpenRequest, name string) (results []Conformance, warnings []string, err error) {
+	var recording *replay.Recording
+	specs := []targets.Spec{{Command: request.Command, Dir: h.options.Dir}}
+	if request.Name = cmp.Or(request.Name, request.Path); request.Path != "" {
+		file, err := h.readRecording(request, nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		path, err := filepath.Abs(request.Path)
+		if err != nil {
+			return nil, nil, err
+		}
+		found := (&Player{host: h, path: path, request: request}).findTarget(file.Recording)
+		if found.problem != nil {
+			return nil, nil, found.problem
+		}
+		recording, warnings, specs[0] = file.Recording, file.Warnings, found.spec
+	} else if len(request.Command) == 0 {
+		if specs, err = h.configuredTargets(name); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, spec := range specs {
+		report, err := h.checkTarget(ctx, spec, recording, request)
+		if ctx.Err() != nil {
+			return nil, nil, context.Cause(ctx)
+		}
+		results = append(results, Conformance{spec.Label(), report, err})
+	}
+	return results, warnings, nil
+}
+
+// configuredTargets returns those of the named or nearest replayd.json, if the user accepts it.
+func (h *Host) configuredTargets(name string) ([]targets.Spec, error) {
+	finder := h.options.Finder
+	nearest, _ := targets.Nearest(h.options.Dir)
+	path := cmp.Or(finder.Config, nearest)
+	if path == "" {
+		return nil, kindedError{ProblemNoTarget, fmt.Errorf("there is no %s in this folder or above it; give a command with --target, or start with replayd init", targets.ConfigName)}
+	}
+	config, err := targets.LoadConfig(path)
+	if err != nil {
+		return nil, kindedError{ProblemConfig, err}
+	}
+	specs := slices.DeleteFunc(config.Specs(), func(spec targets.Spec) bool { return name != "" && spec.Name != name })
+	switch {
+	case len(specs) == 0 && name != "":
+		return nil, kindedError{ProblemNoTarget, fmt.Errorf("%s has no target named %q", path, name)}
+	case len(specs) == 0:
+		return nil, kindedError{ProblemNoTarget, fmt.Errorf("%s has no targets", path)}
+	case h.options.Restricted:
+	case finder.Config != "" || config.Trusted():
+		return specs, nil
+	case finder.Ask != nil && finder.Ask(config):
+		return specs, config.Trust()
+	}
+	return nil, &targets.UntrustedError{Path: config.Path}
+}
+
+func (h *Host) checkTarget(ctx context.Context, spec targets.Spec, recording *replay.Recording, request OpenRequest) (conformance.Report, error) {
+	if err := h.project(spec).build(ctx, spec); err != nil {
+		return conformance.Report{}, err
+	}
+	command := process.Command{Args: spec.Command, Dir: spec.Dir, Timeout: cmp.Or(h.options.Timeout, targets.DefaultTimeout), Log: h.options.Log}
+	for name, value := range spec.Env {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	// The built-in game is checked as any other: in a process of its own.
+	if len(command.Args) == 0 {
+		command.Args = []string{"replayd", "arena"}
+	}
+	if self, err := os.Executable(); err == nil && len(command.Args) > 1 && command.Args[0] == "replayd" && command.Args[1] == "arena" {
+		command.Args = append([]string{self}, command.Args[1:]...)
+	}
+	options := conformance.Options{Command: command, Recording: recording}
+	if recording != nil {
+		options.Fits = func(info sim.Info, can sim.Capabilities) error {
+			if err := fits(recording, &targets.Source{Info: info, Capabilities: can}, request.IgnoreVersion); err != nil {
+				return fmt.Errorf("%s cannot be played on %s: %w", request.Name, spec.Label(), err)
+			}
+			return nil
+		}
+	}
+	return conformance.Check(ctx, options)
+}
