@@ -26,7 +26,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			if budget <= 0 {
 				return errors.New("--budget must be positive")
 			}
-			settings.Budget, settings.Options = budget.Seconds(), f.options
+			settings.Budget, settings.Ignore, settings.Tolerance = budget.Seconds(), f.options.Ignore, f.options.Tolerance
 			report, err := a.doctor(command.Context(), paths[0], f.targetFlags, settings)
 			if err != nil {
 				return err

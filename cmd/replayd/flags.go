@@ -140,6 +140,8 @@ func (f compareFlags) words() []string {
 type engine struct {
 	*host.Host
 	request host.OpenRequest
+	// progress shows a build or a slow start.
+	progress *terminal
 }
 
 func (a *app) newEngine(ctx context.Context, f targetFlags, options host.Options) (*engine, error) {
@@ -154,12 +156,14 @@ func (a *app) newEngine(ctx context.Context, f targetFlags, options host.Options
 	if f.showLog {
 		options.Log = func(line string) { a.err.line("%s %s", a.err.paint(dim, "target:"), plainText(line)) }
 	}
-	return &engine{host.New(options), host.OpenRequest{Command: command, IgnoreVersion: f.ignoreVersion, Read: f.read.options}}, nil
+	return &engine{host.New(options), host.OpenRequest{Command: command, IgnoreVersion: f.ignoreVersion, Read: f.read.options}, a.err}, nil
 }
 
 func (e *engine) open(ctx context.Context, path string) (*host.Player, error) {
 	request := e.request
 	request.Path = path
+	ctx, done := e.progress.withProgress(ctx)
+	defer done()
 	return e.Open(ctx, request)
 }
 

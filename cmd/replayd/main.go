@@ -114,7 +114,8 @@ Exit status: 0 for same or success, 1 for diverged, 2 for could not check or mis
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		a.demoCommand(), a.infoCommand(), a.verifyCommand(), a.bisectCommand(), a.doctorCommand(), a.minimizeCommand(), a.plotCommand(),
-		a.findCommand(), a.debugCommand(), a.stateCommand(), a.checksumsCommand(), a.recordCommand(), a.convertCommand(), a.trustCommand(), serveCommand(), dapCommand(), arenaCommand(),
+		a.findCommand(), a.debugCommand(), a.stateCommand(), a.checksumsCommand(), a.recordCommand(), a.convertCommand(),
+		a.initCommand(), a.checkTargetCommand(), a.trustCommand(), serveCommand(), dapCommand(), arenaCommand(),
 	)
 	return root
 }

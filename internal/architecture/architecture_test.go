@@ -14,7 +14,7 @@ import (
 const module = "github.com/replayd/replayd/"
 
 // unlayered packages may import anything, and nothing in a layer may import them.
-var unlayered = []string{"internal/simtest", "internal/tsgen", "internal/bench", "internal/architecture", "sim/examples", "sim/node", "sim/c"}
+var unlayered = []string{"internal/simtest", "internal/tsgen", "internal/bench", "internal/architecture", "sim/examples"}
 
 func goList(t *testing.T, args ...string) []string {
 	t.Helper()

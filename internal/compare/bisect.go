@@ -27,7 +27,7 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 	} else {
 		v.Notes = cheapCauses(p, &v)
 	}
-	v.Notes = slices.Concat(v.Notes, s.notes, p.notes, coverage(p), s.filterNotes(p))
+	v.Notes = append([]string{}, slices.Concat(v.Notes, s.notes, p.notes, coverage(p), s.filterNotes(p))...) // never null in JSON
 	if p.Diverged {
 		s.noteOddOnesOut(ctx, p, &v)
 		v.Notes = append(v.Notes, closerToRecording(ctx, p)...)

@@ -34,7 +34,13 @@ type Settings struct {
 	Budget float64 `json:"budget,omitempty"`
 	// Only names the experiments to run, besides the fresh runs that all rest on.
 	Only []string `json:"only,omitempty"`
-	compare.Options
+	// Ignore and Tolerance leave fields out, as they do in a comparison.
+	Ignore    []string `json:"ignore,omitempty"`
+	Tolerance float64  `json:"tolerance,omitempty"`
+}
+
+func (s Settings) comparing() compare.Options {
+	return compare.Options{Ignore: s.Ignore, Tolerance: s.Tolerance}
 }
 
 // Validate reports a setting that cannot be used.
@@ -50,7 +56,7 @@ func (s Settings) Validate() error {
 	case !(s.Budget >= 0 && s.Budget < 1e9):
 		return errors.New("the budget must be a positive time")
 	}
-	return s.Options.Validate()
+	return s.comparing().Validate()
 }
 
 // A doctor is one examination.

@@ -115,7 +115,7 @@ func (d *doctor) judgeRecording(ctx context.Context) verdict {
 	}
 	onTarget := d.patient
 	onTarget.OnTarget = true
-	if v, err := compare.Bisect(progress.Muted(ctx), []compare.Side{d.patient, onTarget}, d.Options); err == nil {
+	if v, err := compare.Bisect(progress.Muted(ctx), []compare.Side{d.patient, onTarget}, d.comparing()); err == nil {
 		if v.Outcome == compare.Same {
 			return passed("the recorded checksums differ only in what is ignored")
 		}

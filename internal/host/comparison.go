@@ -139,7 +139,6 @@ func (p *Player) bisect(ctx context.Context, c Comparison) (compare.Verdict, err
 	if ctx.Err() != nil {
 		return compare.Verdict{}, context.Cause(ctx)
 	}
-	verdict.Notes = append([]string{}, verdict.Notes...) // a list in JSON, never null
 	for _, player := range append([]*Player{p}, c.Others...) {
 		verdict.Notes = append(verdict.Notes, player.caveats()...)
 	}

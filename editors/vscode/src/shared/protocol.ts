@@ -816,13 +816,16 @@ export interface ServerInfo {
 }
 
 /** Settings say how hard to look. */
-export interface Settings extends CompareOptions {
+export interface Settings {
   /** Repeat is how many fresh runs are compared. More catch rarer faults. */
   repeat?: number;
   /** Budget is roughly how many seconds to look for. Confirming a finding takes extra. */
   budget?: number;
   /** Only names the experiments to run, besides the fresh runs that all rest on. */
   only?: string[];
+  /** Ignore and Tolerance leave fields out, as they do in a comparison. */
+  ignore?: string[];
+  tolerance?: number;
 }
 
 /** A Shape is one item of a flat drawing, in the world's own units, with y up. */
