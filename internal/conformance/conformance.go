@@ -56,6 +56,8 @@ func (r Report) Count(status Status) (n int) {
 type Options struct {
 	// Command must have a positive Timeout. One copy of it runs at a time.
 	Command process.Command
+	// Name, if set, is what recordings must call the target in order to find it.
+	Name string
 	// Recording, if set, supplies the setup, the initial snapshot and the inputs.
 	Recording *replay.Recording
 	// Fits, if set, ends the check with its error once the target has said what it is.

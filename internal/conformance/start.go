@@ -39,6 +39,9 @@ func (c *checker) initialize() (Result, error) {
 	if strings.TrimSpace(info.Name) == "" {
 		return warn("Give it a name, by which recordings find it in replayd.json.", "its name is empty")
 	}
+	if c.Name != "" && c.Name != strings.TrimSpace(info.Name) {
+		return warn(`Make the two the same. Its recordings find it by name, unless "files" lists them.`, "it calls itself %q, but is listed as %q", info.Name, c.Name)
+	}
 	return ok("%q, version %q", info.Name, info.Version)
 }
 

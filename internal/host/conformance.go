@@ -101,7 +101,9 @@ func (h *Host) checkTarget(ctx context.Context, spec targets.Spec, recording *re
 		command.Args = append([]string{self}, command.Args[1:]...)
 	}
 	options := conformance.Options{Command: command, Recording: recording}
-	if recording != nil {
+	if recording == nil {
+		options.Name = spec.Name
+	} else {
 		options.Fits = func(info sim.Info, can sim.Capabilities) error {
 			if err := fits(recording, &targets.Source{Info: info, Capabilities: can}, request.IgnoreVersion); err != nil {
 				return fmt.Errorf("%s cannot be played on %s: %w", request.Name, spec.Label(), err)
