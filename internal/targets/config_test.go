@@ -154,6 +154,9 @@ func TestSchemaHasTheKeysThatAreRead(t *testing.T) {
 	types := map[reflect.Kind]string{reflect.String: "string", reflect.Slice: "array", reflect.Map: "object", reflect.Int: "integer", reflect.Bool: "boolean"}
 	for field := range reflect.TypeFor[entry]().Fields() {
 		read[field.Tag.Get("json")] = types[field.Type.Kind()]
+		if field.Type == reflect.TypeFor[json.RawMessage]() {
+			read[field.Tag.Get("json")] = "object"
+		}
 	}
 	if diff := cmp.Diff(read, described); diff != "" {
 		t.Errorf("docs/replayd.schema.json is out of step (-read +described):\n%s", diff)
