@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/sim"
-	"github.com/replayd/replayd/sim/process"
 )
 
 // A Conformance is what came of checking one target against the protocol.
@@ -77,29 +75,20 @@ func (h *Host) configuredTargets(name string) ([]targets.Spec, error) {
 	case len(specs) == 0:
 		return nil, kindedError{ProblemNoTarget, fmt.Errorf("%s has no targets", path)}
 	case h.options.Restricted:
-	case finder.Config != "" || config.Trusted():
-		return specs, nil
-	case finder.Ask != nil && finder.Ask(config):
-		return specs, config.Trust()
+		return nil, &targets.UntrustedError{Path: config.Path}
 	}
-	return nil, &targets.UntrustedError{Path: config.Path}
+	return specs, finder.Accept(config)
 }
 
 func (h *Host) checkTarget(ctx context.Context, spec targets.Spec, recording *replay.Recording, request OpenRequest) (conformance.Report, error) {
 	if err := h.project(spec).build(ctx, spec); err != nil {
 		return conformance.Report{}, err
 	}
-	command := process.Command{Args: spec.Command, Dir: spec.Dir, Timeout: cmp.Or(h.options.Timeout, targets.DefaultTimeout), Log: h.options.Log}
-	for name, value := range spec.Env {
-		command.Env = append(command.Env, name+"="+value)
-	}
 	// The built-in game is checked as any other: in a process of its own.
-	if len(command.Args) == 0 {
-		command.Args = []string{"replayd", "arena"}
+	if len(spec.Command) == 0 {
+		spec.Command = []string{"replayd", "arena"}
 	}
-	if self, err := os.Executable(); err == nil && len(command.Args) > 1 && command.Args[0] == "replayd" && command.Args[1] == "arena" {
-		command.Args = append([]string{self}, command.Args[1:]...)
-	}
+	command := spec.Process(cmp.Or(h.options.Timeout, targets.DefaultTimeout), h.options.Log)
 	options := conformance.Options{Command: command, Recording: recording}
 	if recording == nil {
 		options.Name = spec.Name

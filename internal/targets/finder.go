@@ -41,7 +41,7 @@ func (f Finder) Find(targetName, recordingPath string) (Spec, error) {
 			if !matches {
 				continue
 			}
-			if err = f.accept(config); err == nil {
+			if err = f.Accept(config); err == nil {
 				return spec, nil
 			}
 		}
@@ -100,7 +100,8 @@ func (f Finder) fromRoots() []string {
 	return paths
 }
 
-func (f Finder) accept(config *Config) error {
+// Accept returns an [UntrustedError] unless the file's commands may be run.
+func (f Finder) Accept(config *Config) error {
 	switch {
 	case f.Config != "" || inside(f.TrustedRoots, config.Path) || config.Trusted():
 		return nil

@@ -73,9 +73,14 @@ func Open(ctx context.Context, spec Spec, options Options) (*Source, error) {
 		if role == RoleDebuggee {
 			timeout = -1
 		}
-		return process.Start(ctx, process.Command{Args: spec.arguments(), Dir: spec.Dir, Env: spec.environment(), Timeout: timeout, Log: log})
+		return process.Start(ctx, spec.Process(timeout, log))
 	}
 	return s.open(ctx, options)
+}
+
+// Process returns the child process that the spec stands for.
+func (s Spec) Process(timeout time.Duration, log func(line string)) process.Command {
+	return process.Command{Args: s.arguments(), Dir: s.Dir, Env: s.environment(), Timeout: timeout, Log: log}
 }
 
 // InProcess returns a source of Go values.
