@@ -49,7 +49,7 @@ cross:
 	set -e; export CGO_ENABLED=0; for os in linux darwin windows; do GOOS=$$os go vet ./...; GOOS=$$os go build -o /dev/null ./cmd/replayd; done
 
 bench:
-	go test -p 1 -run '^$$' -bench . ./internal/bench ./replay
+	go test -p 1 -run '^$$' -bench . ./internal/bench ./internal/suite ./replay
 
 vsix: $(call installed,$(EXTENSION))
 	cd $(EXTENSION) && npm run vsix
