@@ -120,7 +120,7 @@ export class Scene {
 function legend(moment: Moment | undefined, target: string | undefined): Child[] {
   if (!moment) return [target !== undefined && h("span.ellipsis", {}, `Run on ${target}`)];
   return moment.sides.map(({ label, shapes }, index) => {
-    const text = shapes ? label : "no state at this step";
+    const text = shapes ? label : "no drawing at this step";
     return h(`span.key${shapes ? "" : ".absent"}`, { title: label }, h(`span.side.${index ? "b" : "a"}`, {}, index ? "B" : "A"), h("span.ellipsis", {}, text));
   });
 }
