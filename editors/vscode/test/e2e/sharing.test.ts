@@ -60,10 +60,15 @@ test("a mangled link is reported", async () => {
 });
 
 test("too large a recording is offered what fits", async () => {
+  // VS Code shows only a few notifications at once, and the earlier tests left some.
+  await bench.command("Notifications: Clear All Notifications");
   await bench.explorerMenu(["sound.replay.jsonl"], "Copy Recording as Link");
   await becomes(() => bench.page.locator(".quick-input-title").textContent(), /The link would .* limit .*8000/);
   await bench.snapshot("link remedies");
-  await bench.pickRow("--checksum-every").click();
+  await eventually(async () => {
+    if (await bench.quickInput.isVisible()) await bench.pickRow("--checksum-every").click({ timeout: 8000 });
+    await bench.quickInput.waitFor({ state: "hidden", timeout: 2000 });
+  });
   await becomes(toasts, /Copied steps 0 to 1800 as a link/);
   assert((await clipboard()).length <= 8000);
   await (await openLink()).shows(".headline", /^Same at \d+ steps/);
