@@ -2,8 +2,6 @@ package main
 
 import (
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -17,11 +15,9 @@ func dapCommand() *cobra.Command {
 		Short: "Run the debug adapter for an editor, on stdin and stdout",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := f.checkConfig(); err != nil {
+			if err := prepareToServe(f); err != nil {
 				return err
 			}
-			// A client that goes away must give a write error, not end us before our children.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			return dap.Serve(command.Context(), os.Stdin, os.Stdout, dap.Options{Config: f.config, Timeout: f.timeout})
 		},
 	}

@@ -26,12 +26,20 @@ func serveCommand() *cobra.Command {
 	return command
 }
 
-func serve(ctx context.Context, f targetFlags) error {
+// prepareToServe comes before speaking either protocol on stdin and stdout.
+func prepareToServe(f targetFlags) error {
 	if err := f.checkConfig(); err != nil {
 		return err
 	}
 	// A client that goes away must give a write error, not end us before our children.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return nil
+}
+
+func serve(ctx context.Context, f targetFlags) error {
+	if err := prepareToServe(f); err != nil {
+		return err
+	}
 	err := rpc.Serve(ctx, os.Stdin, os.Stdout, rpc.Options{Version: programVersion(), Config: f.config, Timeout: f.timeout})
 	if err == nil {
 		return nil

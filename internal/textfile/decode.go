@@ -47,6 +47,15 @@ func Salvage(data []byte) ([]byte, error) {
 	return text, err
 }
 
+// SalvageAll is [Salvage] for all that a reader has.
+func SalvageAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	return Salvage(data)
+}
+
 // ErrEncoding is the cause for bytes that are no character.
 var ErrEncoding = errors.New("this is not UTF-8 text; if the file is not damaged, save it as UTF-8")
 

@@ -19,11 +19,7 @@ import (
 // with a warning. An error about the content is a *format.Error, and names the
 // line or the field.
 func Read(r io.Reader) (recording *replay.Recording, warnings []string, err error) {
-	data, err := io.ReadAll(r)
-	if err != nil {
-		return nil, nil, err
-	}
-	text, err := textfile.Salvage(data)
+	text, err := textfile.SalvageAll(r)
 	if err != nil {
 		return nil, nil, err
 	}

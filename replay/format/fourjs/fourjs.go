@@ -1,5 +1,5 @@
 // Package fourjs reads and writes the replay documents of the four.js library,
-// format versions 1 and 2. docs/formats.md describes them.
+// format versions 1 and 2. docs/other-formats.md describes them.
 //
 // This package knows no other format, and never steps a simulation.
 package fourjs
@@ -17,11 +17,7 @@ import (
 // them. An error about the content is a *format.Error, and names the line or
 // the field.
 func Read(r io.Reader) (recording *replay.Recording, warnings []string, err error) {
-	data, err := io.ReadAll(r)
-	if err != nil {
-		return nil, nil, err
-	}
-	text, err := textfile.Salvage(data)
+	text, err := textfile.SalvageAll(r)
 	if err != nil {
 		return nil, nil, err
 	}

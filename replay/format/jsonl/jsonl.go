@@ -16,11 +16,7 @@ import (
 // One that has no end is read as far as it goes, with a warning. An error about
 // the content is a *format.Error, and names the line.
 func Read(r io.Reader) (recording *replay.Recording, warnings []string, err error) {
-	data, err := io.ReadAll(r)
-	if err != nil {
-		return nil, nil, err
-	}
-	text, err := textfile.Salvage(data)
+	text, err := textfile.SalvageAll(r)
 	if err != nil {
 		return nil, nil, err
 	}
