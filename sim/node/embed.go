@@ -1,9 +1,13 @@
-// Package node holds the npm package for replayd init to write out. A game in Go has no use for it.
+// Package node embeds the npm package for replayd init to write out. It exports nothing.
 package node
 
-import "embed"
+import (
+	"embed"
 
-// Files holds the package's sources, manifest, manual and licence.
-//
+	"github.com/replayd/replayd/internal/bridge"
+)
+
 //go:embed src/*.js package.json README.md LICENSE
-var Files embed.FS
+var files embed.FS
+
+func init() { bridge.NodeSDK = files }

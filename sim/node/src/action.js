@@ -1,8 +1,8 @@
 // Named actions in place of devices: how live input becomes payloads, and what the game reads.
 
+import { describe } from "./checks.js";
 import { isActionEvent, valueOf } from "./held.js";
 import { stringifyState } from "./json.js";
-import { describe } from "./target.js";
 
 /** @import { ActionEvent } from "./held.js" */
 /** @typedef {{value: number, justPressed?: boolean, justReleased?: boolean}} SavedAction */

@@ -1,5 +1,6 @@
 // Checksums that equal those of the Go package sim and the C header.
 
+import { describe } from "./checks.js";
 import { xxh3 } from "./xxh3.js";
 
 const utf8 = new TextEncoder();
@@ -129,7 +130,7 @@ export class Hasher {
 
 /** @type {(method: string, wanted: string, value: unknown) => TypeError} */
 function wrongType(method, wanted, value) {
-  return new TypeError(`the hasher's ${method} takes ${wanted}, not ${typeof value === "string" ? JSON.stringify(value) : String(value)}`);
+  return new TypeError(`the hasher's ${method} takes ${wanted}, not ${describe(value)}`);
 }
 
 /**

@@ -1,9 +1,11 @@
 // A recorder's way to a file.
 
-import { closeSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /**
- * An output that replaces a file, and hands every line to the system at once, so a killed process loses none.
+ * An output that replaces a file, making its folder if need be. It hands every line to the system at once, so a killed process loses none.
  * The file is opened by the first line, so a recorder that refuses to start leaves an old one alone.
  * @param {string | URL} path
  * @returns {import("./options.js").Output}
@@ -13,7 +15,7 @@ export function fileOutput(path) {
   let descriptor;
   return {
     write(text) {
-      descriptor ??= openSync(path, "w");
+      descriptor ??= create(path);
       try {
         writeFileSync(descriptor, text);
       } catch (cause) {
@@ -25,4 +27,15 @@ export function fileOutput(path) {
       descriptor = undefined;
     },
   };
+}
+
+/** @param {string | URL} path */
+function create(path) {
+  try {
+    return openSync(path, "w");
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).code !== "ENOENT") throw error;
+    mkdirSync(dirname(typeof path === "string" ? path : fileURLToPath(path)), { recursive: true });
+    return openSync(path, "w");
+  }
 }

@@ -45,7 +45,7 @@ class Encoder {
     if (value === null || typeof value === "string" || typeof value === "boolean") return JSON.stringify(value);
     if (Number.isFinite(value)) return Object.is(value, -0) ? "-0" : String(value);
     if (typeof value === "object") {
-      if (this.#parents.includes(value)) throw this.#refuse("refers to an object that contains it");
+      if (this.#parents.includes(value)) throw this.#refuse("refers to an object that contains it; copy out the fields that matter, not an engine's own objects");
       this.#parents.push(value);
       const text = this.#object(value);
       this.#parents.pop();

@@ -1,7 +1,8 @@
 // The methods of the target protocol, apart from how requests arrive.
 
+import { isPending, isStep } from "./checks.js";
 import { stringifyState } from "./json.js";
-import { checksumJSON, checkTarget, partsJSON, snapshotJSON } from "./target.js";
+import { checksumJSON, checkTarget, partsJSON, snapshotJSON, stateJSON } from "./target.js";
 
 /** @import { Shape, Target } from "./target.js" */
 
@@ -20,11 +21,6 @@ export class RequestError extends Error {
   }
 }
 
-/** @type {(value: any) => boolean} */
-const isStep = (value) => Number.isSafeInteger(value) && value >= 0;
-/** @type {(value: any) => boolean} */
-const isPending = (value) => typeof value?.then === "function";
-
 export class Methods {
   #target;
   #capabilities;
@@ -34,7 +30,7 @@ export class Methods {
 
   /** @param {Target} target */
   constructor(target) {
-    checkTarget(target, ["reset", "step", "checksum", ...(target?.snapshot || target?.restore ? ["snapshot", "restore"] : [])]);
+    checkTarget(target);
     // Only the methods that the capabilities declare are ever called.
     this.#target = /** @type {Required<Target>} */ (target);
     const [inputs, snapshots, state, draw, parts] = [target.applyInput, target.snapshot, target.state, target.draw, target.parts].map(
@@ -71,7 +67,7 @@ export class Methods {
         return this.#restore(params);
       case "state":
         this.#require(method, can.state);
-        return `{"state":${stringifyState(await target.state())}}`;
+        return `{"state":${stateJSON(await target.state())}}`;
       case "draw":
         this.#require(method, can.draw);
         return `{"shapes":${stringifyState((await target.draw()).filter(isDrawable))}}`;

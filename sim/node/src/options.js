@@ -1,7 +1,8 @@
 // What a recorder records, and the header that says so.
 
+import { checkFixedDeltaTime, describe, isStep } from "./checks.js";
 import { stringifyExact } from "./json.js";
-import { checkTarget, describe } from "./target.js";
+import { checkTarget } from "./target.js";
 
 /** @import { Setup, Target } from "./target.js" */
 
@@ -41,16 +42,16 @@ export function resolveOptions(target, options) {
   } = options;
   const [misspelt] = Object.keys(unknown);
   if (misspelt) throw new TypeError(`a recorder has no option ${misspelt}`);
-  if (!Number.isFinite(fixedDeltaTime) || fixedDeltaTime <= 0) throw new RangeError(`fixedDeltaTime must be seconds above 0, not ${describe(fixedDeltaTime)}`);
+  checkFixedDeltaTime(fixedDeltaTime);
   for (const [name, steps] of Object.entries({ checksumEvery, keyframeEvery, stateEvery, firstStep })) {
-    if (!Number.isSafeInteger(steps) || steps < 0) throw new RangeError(`${name} must be a whole number of steps, 0 or more, not ${describe(steps)}`);
+    if (!isStep(steps)) throw new RangeError(`${name} must be a whole number of steps, 0 or more, not ${describe(steps)}`);
   }
   if (typeof keepSeconds !== "number" || !(keepSeconds >= 0)) throw new RangeError(`keepSeconds must be 0 or more, not ${describe(keepSeconds)}`);
   if (keepSeconds === 0 && !output) throw new RangeError("with keepSeconds 0 and no output, nothing would be recorded");
   if (output && typeof output !== "function" && typeof output.write !== "function") {
     throw new TypeError(`the output is a function or fileOutput(path), not ${describe(output)}`);
   }
-  checkTarget(target, ["reset", "step", "checksum", ...(stateEvery > 0 ? ["state"] : [])]);
+  checkTarget(target, stateEvery > 0 ? ["state"] : []);
   if (keepSeconds > 0 && keepSeconds < Infinity && (!target.snapshot || keyframeEvery === 0)) {
     throw new TypeError("keepSeconds needs keyframes to start from: a target with snapshot, and keyframeEvery above 0");
   }

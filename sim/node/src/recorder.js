@@ -1,11 +1,11 @@
 // Runs a target and writes the run in replayd's text format.
 
+import { checkAmount, describe, isPending } from "./checks.js";
 import { isActionEvent } from "./held.js";
-import { stringifyExact, stringifyState } from "./json.js";
+import { stringifyExact } from "./json.js";
 import { Memory } from "./memory.js";
 import { resolveOptions } from "./options.js";
-import { checkAmount } from "./scheduler.js";
-import { checksumJSON, describe, partsJSON, snapshotJSON } from "./target.js";
+import { checksumJSON, partsJSON, snapshotJSON, stateJSON } from "./target.js";
 
 /**
  * The game calls applyInput and step on the recorder in place of the target, and the recorder
@@ -152,7 +152,7 @@ export class Recorder {
     if (keyframe && target.snapshot) checksum = true;
     if ((checksum || state) && !this.#has.checksum) members += this.#checksum();
     if (keyframe && target.snapshot) members += `,"snapshot":${snapshotJSON(settled("snapshot", target.snapshot()))}`;
-    if (state) members += `,"state":${stringifyState(settled("state", target.state?.()))}`;
+    if (state) members += `,"state":${stateJSON(settled("state", target.state?.()))}`;
     this.#has.checksum ||= checksum || state;
     this.#has.state ||= state;
     return members;
@@ -208,7 +208,7 @@ export class Recorder {
 
 /** @type {(method: string, result: any) => unknown} */
 function settled(method, result) {
-  if (typeof result?.then !== "function") return result;
+  if (!isPending(result)) return result;
   const remedy = method === "reset" ? ": await it yourself, and then pass attach: true" : "";
   throw new TypeError(`the target's ${method} is async, and a recorder cannot wait for it${remedy}`);
 }

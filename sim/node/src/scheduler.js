@@ -1,5 +1,10 @@
 // The live loop: real time in, whole fixed steps out.
 
+import { checkAmount, checkFixedDeltaTime, looksLikeMilliseconds, warnOfMilliseconds } from "./checks.js";
+
+// Enough in a row that a level's load or a breakpoint is not taken for the wrong unit.
+const suspectFramesToWarn = 10;
+
 /**
  * Times are seconds.
  * @typedef {object} TimeState
@@ -22,10 +27,11 @@ export class Scheduler {
   #time;
   #maxSubSteps;
   #accumulator = 0;
+  #suspectFrames = 0;
 
   /** @param {{fixedDeltaTime?: number, maxSubSteps?: number}} [options] 1/60 and 5 by default. */
   constructor({ fixedDeltaTime = 1 / 60, maxSubSteps = 5 } = {}) {
-    if (!Number.isFinite(fixedDeltaTime) || fixedDeltaTime <= 0) throw new RangeError(`fixedDeltaTime must be seconds above 0, not ${fixedDeltaTime}`);
+    checkFixedDeltaTime(fixedDeltaTime);
     if (!Number.isInteger(maxSubSteps) || maxSubSteps < 1) throw new RangeError(`maxSubSteps must be a whole number above 0, not ${maxSubSteps}`);
     this.#maxSubSteps = maxSubSteps;
     this.#time = {
@@ -47,11 +53,6 @@ export class Scheduler {
   /** @returns {TimeState} A copy. */
   get time() {
     return { ...this.#time };
-  }
-
-  /** Time that has passed but has not been stepped. */
-  get accumulator() {
-    return this.#accumulator;
   }
 
   /** @param {number} timeScale The factor on elapsed time. */
@@ -94,14 +95,18 @@ export class Scheduler {
     time.droppedTime += droppedTime;
     time.interpolationAlpha = this.#accumulator / time.fixedDeltaTime;
     time.frame++;
+    this.#watchUnit(elapsed, droppedTime);
     return { steps, droppedTime };
   }
-}
 
-/**
- * @param {string} what
- * @param {number} amount
- */
-export function checkAmount(what, amount) {
-  if (!Number.isFinite(amount) || amount < 0) throw new RangeError(`${what} must be finite and not negative, but is ${amount}`);
+  /**
+   * Warns once if frames seem to come in milliseconds, as requestAnimationFrame gives them.
+   * @param {number} elapsed
+   * @param {number} droppedTime
+   */
+  #watchUnit(elapsed, droppedTime) {
+    if (this.#suspectFrames === suspectFramesToWarn) return;
+    this.#suspectFrames = droppedTime > 0 && looksLikeMilliseconds(elapsed) ? this.#suspectFrames + 1 : 0;
+    if (this.#suspectFrames === suspectFramesToWarn) warnOfMilliseconds("the elapsed time given to advance", elapsed);
+  }
 }

@@ -1,5 +1,8 @@
 // What replayd needs from a simulation, and the checks on what one hands back.
 
+import { describe } from "./checks.js";
+import { stringifyState } from "./json.js";
+
 /**
  * @template T
  * @typedef {T | Promise<T>} Awaitable
@@ -52,11 +55,13 @@
  */
 
 /**
- * @param {Pick<Target, "name" | "version">} target
- * @param {string[]} methods Those that it must have.
+ * @param {Target} target
+ * @param {string[]} [needed] Optional methods that it must have.
  */
-export function checkTarget(target, methods) {
+export function checkTarget(target, needed = []) {
   const members = /** @type {Record<string, unknown>} */ (target ?? {});
+  if (typeof members === "function" && !("step" in members)) throw new TypeError(`the target must be an object, not a class or function: pass new ${target.name || "Game"}()`);
+  const methods = ["reset", "step", "checksum", ...(members.snapshot || members.restore ? ["snapshot", "restore"] : []), ...needed];
   for (const [key, type] of [["name", "string"], ["version", "string"], ...methods.map((method) => [method, "function"])]) {
     if (typeof members[key] !== type) throw new TypeError(`the target's ${key} must be a ${type}, not ${describe(members[key])}`);
   }
@@ -89,6 +94,16 @@ export function partsJSON(parts) {
 }
 
 /**
+ * @param {unknown} state
+ * @returns {string}
+ */
+export function stateJSON(state) {
+  // As null it would be equal on both sides, and so hide every field.
+  if (state === undefined) throw new TypeError("the target's state returned nothing; return an object with the fields to compare");
+  return stringifyState(state);
+}
+
+/**
  * @param {unknown} snapshot
  * @returns {string} Base64, in quotes.
  */
@@ -102,13 +117,4 @@ export function snapshotJSON(snapshot) {
     binary += Reflect.apply(String.fromCharCode, null, new Uint8Array(buffer, byteOffset + at, Math.min(piece, byteLength - at)));
   }
   return `"${btoa(binary)}"`;
-}
-
-/**
- * @param {unknown} value
- * @returns {string}
- */
-export function describe(value) {
-  if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
-  return typeof value === "object" && value !== null ? `an instance of ${value.constructor?.name ?? "Object"}` : String(value).slice(0, 40);
 }

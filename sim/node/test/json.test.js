@@ -19,7 +19,7 @@ test("a state loses nothing", () => {
 test("a cycle is named by its path", () => {
   const world = { bodies: [{}] };
   world.bodies[0].world = world;
-  assert.throws(() => stringifyState(world), { message: "the state, at bodies[0].world, refers to an object that contains it" });
+  assert.throws(() => stringifyState(world), /the state, at bodies\[0\]\.world, refers to an object that contains it; copy out/);
 });
 
 test("an exact value comes back from JSON.parse, or is refused", () => {

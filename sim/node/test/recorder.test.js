@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { fileOutput, Recorder } from "replayd";
 import { Walker } from "../testdata/walker.js";
 
@@ -99,6 +102,27 @@ test("bad options are refused before anything is written", () => {
   assert.throws(() => new Recorder(counter({ async reset() {} })), /reset is async.*attach/);
 });
 
+test("a target that could not be served is refused before it is recorded", () => {
+  assert.throws(() => new Recorder(Walker), /pass new Walker\(\)/);
+  assert.throws(() => new Recorder(counter({ snapshot: () => new Uint8Array(1) })), /restore must be a function/);
+  assert.throws(() => new Recorder(counter({ state() {} }), { stateEvery: 1 }), /state returned nothing/);
+});
+
+test("a step in milliseconds gets a warning", (t) => {
+  const warn = t.mock.method(console, "warn", () => {}).mock;
+  for (const fixedDeltaTime of [1 / 60, 1, 3600, 1000 / 50]) new Recorder(counter(), { fixedDeltaTime });
+  assert.deepEqual(warn.calls.map((call) => call.arguments), [["replayd: fixedDeltaTime is 20 seconds. If you meant milliseconds, divide it by 1000."]]);
+});
+
+test("a file's folder is made", (t) => {
+  const dir = mkdtempSync(join(tmpdir(), "replayd-"));
+  t.after(() => rmSync(dir, { recursive: true }));
+  for (const path of [join(dir, "a", "b", "run"), pathToFileURL(join(dir, "c", "run"))]) {
+    new Recorder(counter(), { output: fileOutput(path) }).close();
+    assert.deepEqual(parse(readFileSync(path, "utf8")).at(-1), { step: 0, end: true });
+  }
+});
+
 test("a step that throws is the recording's last", () => {
   const recorder = new Recorder(counter({ step: () => assert.fail("boom") }));
   assert.throws(() => recorder.step(), /boom/);
@@ -121,7 +145,7 @@ test("the browser entry imports nothing from Node", () => {
   const files = new Set(["./browser.js"]);
   for (const file of files) {
     assert.match(file, /^\.\//);
-    for (const [, path] of readFileSync(new URL(`../src/${file}`, import.meta.url), "utf8").matchAll(/^(?:import|export) .*"(.+)";$/gm)) files.add(path);
+    for (const [, path] of readFileSync(new URL(`../src/${file}`, import.meta.url), "utf8").matchAll(/^(?:import|export) (?:.* from )?"(.+)";$/gm)) files.add(path);
   }
   assert.ok(files.has("./xxh3.js"));
 });

@@ -12,7 +12,8 @@ test("the scheduler vectors, to the last bit", needsCorpus, () => {
       const call = () => scheduler[op === "step" ? "advance" : op](typeof args[0] === "string" ? Number(args[0]) : args[0]);
       if (error) assert.throws(call, RangeError);
       else assert.equal(call()?.steps, stepsRun);
-      const time = { ...scheduler.time, accumulator: scheduler.accumulator };
+      // The accumulator is private, and shows in interpolationAlpha.
+      const time = { ...scheduler.time, accumulator: after[afterFields.indexOf("accumulator")] };
       assert.deepEqual(afterFields.map((field) => time[field]), after);
     }
   }
@@ -36,4 +37,14 @@ test("bad amounts are refused and change nothing", () => {
   const before = scheduler.time;
   for (const elapsed of [-1, NaN, undefined, 1e300]) assert.throws(() => scheduler.advance(elapsed), RangeError);
   assert.deepEqual(scheduler.time, before);
+});
+
+test("frames in milliseconds get one warning, and long frames now and then get none", (t) => {
+  const warn = t.mock.method(console, "warn", () => {}).mock;
+  const scheduler = new Scheduler();
+  for (let frame = 0; frame < 100; frame++) scheduler.advance(frame % 5 ? 8 : 0.016);
+  assert.equal(warn.callCount(), 0);
+  for (let frame = 0; frame < 100; frame++) scheduler.advance(frame % 30 ? 16.7 : 0);
+  assert.equal(warn.callCount(), 1);
+  assert.match(warn.calls[0].arguments[0], /advance is 16.7 seconds.*divide it by 1000/);
 });
