@@ -25,7 +25,7 @@ func (p *page) sidePen(side int) pen {
 func (p *page) fieldPanel(f *Field) panel {
 	traces, keys := make([]trace, len(f.Sides)), make([]key, len(f.Sides))
 	for i, side := range f.Sides {
-		traces[i] = p.steps.reduce(side.Points, finite)
+		traces[i] = p.steps.reduce(side.Points, -math.MaxFloat64)
 		keys[i] = key{side.Label, func(c draw.Canvas, x0, x1, y vg.Length) {
 			p.sidePen(i).strokeLine(c, new(shape).line(x0, y, x1, y))
 		}}

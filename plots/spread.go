@@ -9,7 +9,7 @@ import (
 )
 
 func (p *page) spreadPanel(s *Spread) panel {
-	counts := p.steps.reduce(s.Counts, func(v float64) bool { return finite(v) && v >= 0 })
+	counts := p.steps.reduce(s.Counts, 0)
 	_, most := extent(counts)
 	heading, height := "Differing fields", 96
 	scaleFor := func(height float64) scale { return countScale(most, height) }
@@ -93,7 +93,7 @@ func (p *page) errorRows(errors []Point) []row {
 	if !slices.ContainsFunc(errors, func(e Point) bool { return e.Value > 0 }) {
 		return nil
 	}
-	sized := p.steps.reduce(errors, func(v float64) bool { return finite(v) && v > 0 })
+	sized := p.steps.reduce(errors, math.SmallestNonzeroFloat64)
 	low, high := extent(sized)
 	unsized := make([]bool, p.steps.columns())
 	for _, e := range errors {

@@ -14,11 +14,8 @@ import (
 // The first four share their metrics, so text stays as wide as it was measured.
 const fontFamilies = "'Liberation Sans', Arial, Helvetica, Arimo, sans-serif"
 
-// vgsvg escapes quotes in text, so these never match what a user wrote.
-var (
-	styleAttribute = regexp.MustCompile(`\s+style="[^"]*"`)
-	pathSegment    = regexp.MustCompile(`([ML])([-+.\de]+),([-+.\de]+)|[^ML]+`)
-)
+// vgsvg escapes quotes in text, so this never matches what a user wrote.
+var styleAttribute = regexp.MustCompile(`\s+style="[^"]*"`)
 
 // writeSVG writes gonum's document fit for the web: sized in pixels, with
 // fallback fonts, short paths, and no inline styles for a content security
@@ -76,15 +73,21 @@ func shortPath(data string) string {
 		}
 		last = command
 	}
-	for _, segment := range pathSegment.FindAllStringSubmatch(data, -1) {
-		if segment[1] == "" {
+	for data != "" {
+		end := strings.IndexAny(data[1:], "MLZ") + 1
+		if end == 0 {
+			end = len(data)
+		}
+		command := data[0]
+		across, up, isPoint := strings.Cut(data[1:end], ",")
+		if data = data[end:]; !isPoint {
 			out, last = append(out, 'z'), 'z'
 			x, y = startX, startY
 			continue
 		}
-		toX, toY := tenths(segment[2]), tenths(segment[3])
+		toX, toY := tenths(across), tenths(up)
 		switch {
-		case segment[1] == "M":
+		case command == 'M':
 			emit('m', toX-x, toY-y)
 			startX, startY = toX, toY
 		case toY == y:

@@ -1,14 +1,11 @@
 package plots
 
 import (
-	"bytes"
 	"image"
 	"image/color"
 	"math"
 	"testing"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
 	"pgregory.net/rapid"
 
 	"github.com/replayd/replayd/internal/simtest"
@@ -168,39 +165,4 @@ func TestAMillionStepsMakeASmallSVG(t *testing.T) {
 			t.Errorf("the SVG has %d bytes", len(data))
 		}
 	}
-}
-
-func BenchmarkMillionSteps(b *testing.B) {
-	figure := crowded(1_000_000, 1)
-	var out bytes.Buffer
-	for _, format := range []Format{SVG, PNG} {
-		b.Run("every panel/"+string(format), func(b *testing.B) {
-			for b.Loop() {
-				out.Reset()
-				if _, err := Render(&out, figure, Options{Format: format, Width: 1600}); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportMetric(float64(out.Len())/1000, "KB")
-		})
-	}
-	b.Run("one raw line in gonum/svg", func(b *testing.B) {
-		var points plotter.XYs
-		for _, point := range figure.Field.Sides[0].Points {
-			points = append(points, plotter.XY{X: float64(point.Step), Y: point.Value})
-		}
-		for b.Loop() {
-			out.Reset()
-			chart := plot.New()
-			chart.Add(&plotter.Line{XYs: points, LineStyle: plotter.DefaultLineStyle})
-			picture, err := chart.WriterTo(1600, 700, "svg")
-			if err == nil {
-				_, err = picture.WriteTo(&out)
-			}
-			if err != nil {
-				b.Fatal(err)
-			}
-		}
-		b.ReportMetric(float64(out.Len())/1000, "KB")
-	})
 }

@@ -25,6 +25,7 @@ type strip struct {
 func (a *stepAxis) reduceLane(lane Lane) strip {
 	s := strip{label: lane.Label, part: lane.Part, columns: make([]Status, a.columns()), firstDiffers: math.MaxInt}
 	painted := [Differs + 1]int{-1, -1, -1, -1} // the last column of each status
+	columns := columnFinder{axis: a}
 	for i, span := range lane.Spans {
 		if span.Status == Differs {
 			s.firstDiffers = min(s.firstDiffers, span.From)
@@ -33,7 +34,7 @@ func (a *stepAxis) reduceLane(lane Lane) strip {
 		if first > last || span.Status > Differs {
 			continue
 		}
-		column := a.column(last)
+		column := columns.of(last)
 		if column == painted[span.Status] {
 			continue
 		}
@@ -197,10 +198,10 @@ func stretches[T comparable](c draw.Canvas, columns []T, value T, y vg.Length) *
 
 // occupied says which columns hold any of the steps.
 func (a *stepAxis) occupied(steps []int) []bool {
-	columns := make([]bool, a.columns())
+	columns, finder := make([]bool, a.columns()), columnFinder{axis: a}
 	for _, step := range steps {
 		if a.holds(step) {
-			columns[a.column(step)] = true
+			columns[finder.of(step)] = true
 		}
 	}
 	return columns

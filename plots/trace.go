@@ -1,6 +1,7 @@
 package plots
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,7 +14,7 @@ type bucket struct {
 	first, last int // steps
 	low, high   float64
 	highFirst   bool // the highest point came before the lowest
-	turns       int  // changes of direction
+	turned      bool // it changed direction
 }
 
 // A run is buckets that one line joins.
@@ -22,36 +23,36 @@ type run []bucket
 // A trace is a series reduced to pixels.
 type trace []run
 
-// reduce keeps the extremes of each column. A value that is not usable ends a
-// run, unless the gap it leaves is too narrow to see.
-func (a *stepAxis) reduce(points []Point, usable func(float64) bool) trace {
+// reduce keeps the extremes of each column. A value that is not finite, or is
+// under the least, ends a run, unless the gap it leaves is too narrow to see.
+func (a *stepAxis) reduce(points []Point, least float64) trace {
 	var (
-		t                trace
-		b                *bucket
-		broken           bool
-		previous, motion float64
+		t        trace
+		b        *bucket
+		broken   bool
+		previous float64
+		motion   int
+		columns  = columnFinder{axis: a}
 	)
 	for _, point := range points {
 		if !a.holds(point.Step) {
 			continue
 		}
 		value := point.Value
-		if !usable(value) {
+		if usable := least <= value && value <= math.MaxFloat64; !usable {
 			broken = true
 			continue
 		}
-		if column := a.column(point.Step); b == nil || column > b.column {
+		if column := columns.of(point.Step); b == nil || column > b.column {
 			if b == nil || broken && column > b.column+1 {
 				t = append(t, nil)
 			}
 			r := &t[len(t)-1]
 			*r = append(*r, bucket{column: column, first: point.Step, low: value, high: value})
 			b, motion = &(*r)[len(*r)-1], 0
-		} else if change := value - previous; change != 0 {
-			if motion != 0 && (change < 0) != (motion < 0) {
-				b.turns++
-			}
-			motion = change
+		} else if !b.turned && value != previous {
+			direction := cmp.Compare(value, previous)
+			b.turned, motion = direction == -motion, direction
 		}
 		if value < b.low {
 			b.low, b.highFirst = value, true
@@ -63,7 +64,7 @@ func (a *stepAxis) reduce(points []Point, usable func(float64) bool) trace {
 	return t
 }
 
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // extent is the range of the traces' values; low > high if they have none.
 func extent(traces ...trace) (low, high float64) {
@@ -124,7 +125,7 @@ func (p projection) line(r run) []vg.Point {
 func (p projection) noisy(r run) bool {
 	swinging := 0
 	for _, b := range r {
-		if b.turns > 0 && p.y(b.high)-p.y(b.low) > 4 {
+		if b.turned && p.y(b.high)-p.y(b.low) > 4 {
 			swinging++
 		}
 	}

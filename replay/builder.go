@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/sim"
 )
 
@@ -11,13 +12,14 @@ import (
 const maxStep = min(1<<53-1, math.MaxInt/2)
 
 // A Builder makes a [Recording] from records, and refuses any that would make
-// it invalid. It is not safe for concurrent use, but the recordings that it
-// hands out are, even while it goes on.
+// it invalid, or is past one of the limits in docs/limits.md. It is not safe for
+// concurrent use, but the recordings that it hands out are, even while it goes on.
 type Builder struct {
 	recording Recording
 	checksums TimelineBuilder
 	// observed is the last step that a record shows the run to have reached.
 	observed int
+	bounds   bounds
 }
 
 // NewBuilder starts a recording.
@@ -30,38 +32,54 @@ func NewBuilder(header Header) (*Builder, error) {
 		return nil, argumentError("fixedDeltaTime must be a positive number of seconds, not %v", dt)
 	case header.FirstStep < 0 || header.FirstStep > maxStep:
 		return nil, argumentError("firstStep must be from 0 to %d, not %d", maxStep, header.FirstStep)
+	case limits.NestsDeeper(header.Configuration, limits.Nesting.Max()):
+		return nil, refusal(limits.Nesting, "the nesting of the configuration")
+	case limits.NestsDeeper(header.Metadata, limits.Nesting.Max()):
+		return nil, refusal(limits.Nesting, "the nesting of the metadata")
 	case header.Configuration != nil && !json.Valid(header.Configuration):
 		return nil, argumentError("the configuration is not JSON")
 	case header.Metadata != nil && !json.Valid(header.Metadata):
 		return nil, argumentError("the metadata is not JSON")
 	}
-	return &Builder{recording: Recording{header: header, lastStep: header.FirstStep}}, nil
+	return &Builder{recording: Recording{header: header, lastStep: header.FirstStep}, bounds: newBounds(header.FirstStep)}, nil
 }
 
 // Add appends a record and keeps its Data, which must not change afterwards.
 // Within each kind, steps never decrease. Only inputs and snapshots may lie
 // past the end, as some formats allow.
 func (b *Builder) Add(record Record) error {
-	r, step := &b.recording, record.Step
-	mayLiePastEnd := record.Kind == KindInput || record.Kind == KindSnapshot
-	switch {
-	case step < r.FirstStep():
-		return argumentError("step %d is before the first step, %d", step, r.FirstStep())
-	case step > maxStep:
-		return argumentError("step %d is past the limit of %d", step, maxStep)
-	case r.ended && step > r.lastStep && !mayLiePastEnd:
-		return argumentError("step %d is past the end, step %d", step, r.lastStep)
-	}
-	if err := b.store(record); err != nil {
+	if err := b.admit(record.Kind, record.Step); err != nil {
 		return err
 	}
-	if !mayLiePastEnd {
-		b.observed = max(b.observed, step)
+	if err := b.store(&record); err != nil {
+		return err
 	}
-	if !r.ended {
-		r.lastStep = max(r.lastStep, step)
+	b.note(record.Kind, record.Step)
+	return nil
+}
+
+func mayLiePastEnd(kind Kind) bool { return kind == KindInput || kind == KindSnapshot }
+
+func (b *Builder) admit(kind Kind, step int) error {
+	switch r := &b.recording; {
+	case step < r.FirstStep():
+		return argumentError("step %d is before the first step, %d", step, r.FirstStep())
+	case step > b.bounds.lastStep:
+		return pastLastStep(step)
+	case r.ended && step > r.lastStep && !mayLiePastEnd(kind):
+		return argumentError("step %d is past the end, step %d", step, r.lastStep)
 	}
 	return nil
+}
+
+// note follows a record that was stored.
+func (b *Builder) note(kind Kind, step int) {
+	if !mayLiePastEnd(kind) {
+		b.observed = max(b.observed, step)
+	}
+	if r := &b.recording; !r.ended {
+		r.lastStep = max(r.lastStep, step)
+	}
 }
 
 // Recording returns what has been added so far, without copying it.
@@ -71,18 +89,18 @@ func (b *Builder) Recording() *Recording {
 	return &recording
 }
 
-func (b *Builder) store(record Record) error {
+func (b *Builder) store(record *Record) error {
 	switch record.Kind {
 	case KindChecksum:
 		return b.checksums.Add(record.Step, record.Checksum)
 	case KindParts:
-		return b.checksums.AddParts(record.Step, record.Parts)
+		return b.addParts(record.Step, record.Parts)
 	case KindSnapshot:
 		return b.addSnapshot(record.Step, snapshot{record.Data, record.Load})
 	case KindState:
 		return b.addState(record.Step, record.Data, record.Load)
 	case KindFrame:
-		return b.addFrame(Frame{record.Step, record.DroppedTime})
+		return b.addFrames(Frame{record.Step, record.DroppedTime}, 0, 1)
 	case KindMark:
 		return b.addMark(Mark{record.Step, record.Text})
 	case KindInput:
@@ -94,7 +112,17 @@ func (b *Builder) store(record Record) error {
 	}
 }
 
+func (b *Builder) addParts(step int, parts sim.Parts) error {
+	if err := b.bounds.checkParts(len(b.checksums.parts) + len(parts)); err != nil {
+		return err
+	}
+	return b.checksums.AddParts(step, parts)
+}
+
 func (b *Builder) addSnapshot(step int, s snapshot) error {
+	if err := b.bounds.checkSize("the snapshot", step, s.data); err != nil {
+		return err
+	}
 	r := &b.recording
 	if step == r.FirstStep() && r.initial == nil {
 		r.initial = new(s)
@@ -103,7 +131,7 @@ func (b *Builder) addSnapshot(step int, s snapshot) error {
 	if err := checkRises("snapshot", r.keyframeSteps, step); err != nil {
 		return err
 	}
-	r.keyframeSteps, r.keyframes = append(r.keyframeSteps, step), append(r.keyframes, s)
+	r.keyframeSteps, r.keyframes = push(r.keyframeSteps, step), push(r.keyframes, s)
 	return nil
 }
 
@@ -115,22 +143,27 @@ func (b *Builder) addState(step int, state json.RawMessage, load func() ([]byte,
 	batch := stateBatch{start: len(r.stateSteps), data: state}
 	if load != nil {
 		batch.load = func(int) ([]byte, error) { return load() }
-	} else if !json.Valid(state) {
-		return argumentError("the state of step %d is not JSON", step)
+	} else if err := b.bounds.checkSize("the state", step, state); err != nil {
+		return err
+	} else if err := b.bounds.checkJSON("the state", step, state); err != nil {
+		return err
 	}
 	r.stateSteps, r.states = push(r.stateSteps, step), push(r.states, batch)
 	return nil
 }
 
-func (b *Builder) addFrame(frame Frame) error {
-	r := &b.recording
-	if n := len(r.frames); n > 0 && frame.End < r.frames[n-1].End {
-		return outOfOrder("frame", frame.End, r.frames[n-1].End)
+func (b *Builder) addFrames(first Frame, stride, count int) error {
+	frames := &b.recording.frames
+	if first.End < frames.end {
+		return outOfOrder("frame", first.End, frames.end)
 	}
-	if t := frame.DroppedTime; t < 0 || math.IsNaN(t) || math.IsInf(t, 0) {
+	if t := first.DroppedTime; t < 0 || math.IsNaN(t) || math.IsInf(t, 0) {
 		return argumentError("droppedTime must be 0 or more seconds, not %v", t)
 	}
-	r.frames = push(r.frames, frame)
+	if err := b.bounds.checkFrames(frames.count, count); err != nil {
+		return err
+	}
+	frames.add(first, stride, count)
 	return nil
 }
 
@@ -148,8 +181,8 @@ func (b *Builder) addInput(input sim.Input) error {
 	if n := len(r.inputs); n > 0 && input.Step < r.inputs[n-1].Step {
 		return outOfOrder("input", input.Step, r.inputs[n-1].Step)
 	}
-	if !json.Valid(input.Payload) {
-		return argumentError("an input of step %d is not JSON", input.Step)
+	if err := b.bounds.checkJSON("an input", input.Step, input.Payload); err != nil {
+		return err
 	}
 	r.inputs = push(r.inputs, input)
 	return nil

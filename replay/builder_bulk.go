@@ -1,25 +1,59 @@
 package replay
 
-import "github.com/replayd/replayd/sim"
+import (
+	"fmt"
+	"slices"
 
-// The methods here do what many calls of Add would, at the speed that opening
-// an hour's recording needs.
+	"github.com/replayd/replayd/internal/bridge"
+	"github.com/replayd/replayd/sim"
+)
 
-// Grow makes room for so many more checksums.
-func (b *Builder) Grow(checksums int) {
+func init() { bridge.Bulk = func(builder any) bridge.BulkBuilder { return bulk{builder.(*Builder)} } }
+
+// bulk is the [bridge.BulkBuilder] of a Builder.
+type bulk struct{ *Builder }
+
+func (b bulk) Grow(checksums int) {
 	b.checksums.whole.sums = roomFor(b.checksums.whole.sums, checksums)
 }
 
-// AddChecksums adds the checksums of steps first, first+stride and so on.
-// It does not keep the slice.
-func (b *Builder) AddChecksums(first, stride int, checksums []sim.Checksum) error {
+func (b bulk) GrowInputs(inputs int) { b.recording.inputs = roomFor(b.recording.inputs, inputs) }
+
+func (b bulk) AddInputs(inputs []sim.Input) error {
+	for _, input := range inputs {
+		if err := b.admit(KindInput, input.Step); err != nil {
+			return err
+		}
+		if err := b.addInput(input); err != nil {
+			return err
+		}
+		b.note(KindInput, input.Step)
+	}
+	return nil
+}
+
+func (b bulk) AddChecksums(first, stride int, checksums []sim.Checksum) error {
 	return b.addSeries(&b.checksums, first, stride, checksums)
 }
 
-// AddPartChecksums is [Builder.AddChecksums] for one part.
-func (b *Builder) AddPartChecksums(name string, first, stride int, checksums []sim.Checksum) error {
+func (b bulk) AdoptChecksums(first int, checksums []sim.Checksum) error {
+	whole := &b.checksums.whole
+	if whole.Len() > 0 || len(checksums) == 0 {
+		return b.AddChecksums(first, 1, checksums)
+	}
+	if err := b.reach(first, 1, len(checksums)); err != nil {
+		return err
+	}
+	whole.first, whole.sums = first, slices.Clip(checksums)
+	return nil
+}
+
+func (b bulk) AddPartChecksums(name string, first, stride int, checksums []sim.Checksum) error {
 	part := b.checksums.parts[name]
 	if part == nil {
+		if err := b.bounds.checkParts(len(b.checksums.parts) + 1); err != nil {
+			return err
+		}
 		part = new(TimelineBuilder)
 	}
 	err := b.addSeries(part, first, stride, checksums)
@@ -30,7 +64,7 @@ func (b *Builder) AddPartChecksums(name string, first, stride int, checksums []s
 		b.checksums.parts[name] = part
 	}
 	if err != nil {
-		return argumentError("part %q: %v", name, err)
+		return fmt.Errorf("part %q: %w", name, err)
 	}
 	return nil
 }
@@ -54,28 +88,17 @@ func (b *Builder) addSeries(to *TimelineBuilder, first, stride int, sums []sim.C
 	return nil
 }
 
-// AddFrames adds count frames like the first, each ending stride steps after the last.
-func (b *Builder) AddFrames(first Frame, stride, count int) error {
+func (b bulk) AddFrames(first, stride, count int, droppedTime float64) error {
 	if count <= 0 {
 		return nil
 	}
-	if err := b.reach(first.End, stride, count); err != nil {
+	if err := b.reach(first, stride, count); err != nil {
 		return err
 	}
-	if err := b.addFrame(first); err != nil {
-		return err
-	}
-	frames := roomFor(b.recording.frames, count-1)
-	for i := 1; i < count; i++ {
-		frames = append(frames, Frame{first.End + i*stride, first.DroppedTime})
-	}
-	b.recording.frames = frames
-	return nil
+	return b.addFrames(Frame{first, droppedTime}, stride, count)
 }
 
-// AddStates adds states that are fetched on demand, by their index in steps. It
-// does not keep the slice. Load must be safe for concurrent use.
-func (b *Builder) AddStates(steps []int, load func(i int) ([]byte, error)) error {
+func (b bulk) AddStates(steps []int, load func(i int) ([]byte, error)) error {
 	if len(steps) == 0 {
 		return nil
 	}
@@ -96,9 +119,13 @@ func (b *Builder) AddStates(steps []int, load func(i int) ([]byte, error)) error
 
 // reach notes that the run got to count evenly spaced steps.
 func (b *Builder) reach(first, stride, count int) error {
-	if first < b.recording.FirstStep() || first > maxStep || stride < 0 || stride > 1 && count-1 > (maxStep-first)/stride {
+	if first < b.recording.FirstStep() || first > maxStep || stride < 0 || stride > 0 && count-1 > (maxStep-first)/stride {
 		return argumentError("%d steps from step %d, %d apart, do not lie within steps %d to %d", count, first, stride, b.recording.FirstStep(), maxStep)
 	}
-	// No parts at all say just that.
-	return b.Add(Record{Kind: KindParts, Step: first + stride*(count-1)})
+	last := first + stride*(count-1)
+	if err := b.admit(KindChecksum, last); err != nil {
+		return err
+	}
+	b.note(KindChecksum, last)
+	return nil
 }

@@ -180,7 +180,7 @@ func (p *Player) Seek(step int) (int, error) {
 		return 0, p.notReady()
 	}
 	if r := p.recording; step < r.FirstStep() || step > r.LastStep() {
-		return 0, argumentError("step %d is outside the recording, which goes from step %d to %d", step, r.FirstStep(), r.LastStep())
+		return 0, argumentError("step %d is outside the recording, which has steps %d to %d", step, r.FirstStep(), r.LastStep())
 	}
 	if err := p.rewindFor(step); err != nil {
 		return 0, err

@@ -4,8 +4,10 @@ import "math"
 
 // A PlayerStatus says where a [Player] is. Times are seconds.
 type PlayerStatus struct {
-	// Step is the current step, and Steps the last.
-	Step, Steps int
+	// Step is the current step.
+	Step int
+	// Steps is how many the recording has. It is less than LastStep in one that starts in mid-run.
+	Steps, LastStep int
 	// FramesCompleted counts the Frames that end at or before Step.
 	FramesCompleted, Frames int
 	AtEnd                   bool
@@ -26,7 +28,8 @@ type PlayerStatus struct {
 func (p *Player) Status() PlayerStatus {
 	r := p.recording
 	return PlayerStatus{
-		Step: p.step, Steps: r.lastStep, FramesCompleted: r.FramesCompleted(p.step), Frames: r.FrameCount(),
+		Step: p.step, Steps: r.lastStep - r.FirstStep(), LastStep: r.lastStep,
+		FramesCompleted: r.FramesCompleted(p.step), Frames: r.FrameCount(),
 		AtEnd: p.atEnd(), Loaded: p.loaded(), Playing: p.playing, Speed: p.speed,
 		Accumulator: p.accumulator, DroppedTime: p.droppedTime,
 		Alpha: min(p.accumulator/r.header.FixedDeltaTime, 1),

@@ -43,7 +43,7 @@ func TestRealTime(t *testing.T) {
 	wantTime(0, 0.625, 0)
 
 	must(t, player.Load())
-	want := replay.PlayerStatus{Steps: 20, FramesCompleted: 1, Frames: 6, Loaded: true, Playing: true, Speed: 4}
+	want := replay.PlayerStatus{Steps: 20, LastStep: 20, FramesCompleted: 1, Frames: 6, Loaded: true, Playing: true, Speed: 4}
 	if got := player.Status(); got != want {
 		t.Errorf("after Load: %+v, want %+v", got, want)
 	}
@@ -76,5 +76,17 @@ func TestTheProductIsRoundedBeforeItIsAdded(t *testing.T) {
 	}
 	if got := player.Status().Accumulator; got != want {
 		t.Errorf("the accumulator is %v, want %v", got, want)
+	}
+}
+
+func TestStepsIsACountInARecordingThatStartsInMidRun(t *testing.T) {
+	builder, err := replay.NewBuilder(replay.Header{FixedDeltaTime: 0.02, FirstStep: 100})
+	must(t, err)
+	must(t, builder.Add(replay.Record{Kind: replay.KindSnapshot, Step: 100, Data: make([]byte, 4)}))
+	must(t, builder.Add(replay.Record{Kind: replay.KindEnd, Step: 130}))
+	player, err := replay.NewPlayer(builder.Recording(), new(simtest.Counter), replay.PlayerOptions{})
+	must(t, err)
+	if status := player.Status(); status.Steps != 30 || status.LastStep != 130 {
+		t.Errorf("got %+v", status)
 	}
 }

@@ -23,6 +23,8 @@ type Recorder struct {
 	options RecorderOptions
 
 	step int
+	// onlyChecksumsUntil spares working out what is due at the steps before it.
+	onlyChecksumsUntil int
 	// touched says that an input has changed the target since it reached step, so
 	// that what it says now is not true of that step.
 	touched bool
@@ -81,7 +83,7 @@ func (r *Recorder) ApplyInput(payload json.RawMessage) error {
 	if !r.drives() {
 		return r.cannotDrive()
 	}
-	if err := checkInput(r.can, r.step, payload); err != nil {
+	if err := r.writer.bounds.checkInput(r.can, r.step, payload); err != nil {
 		return err
 	}
 	r.touched, r.unfinished, r.fatalInput = true, true, append(r.fatalInput[:0], payload...)
@@ -93,11 +95,11 @@ func (r *Recorder) ApplyInput(payload json.RawMessage) error {
 	return r.writer.put(entry{r.step, uint64(len(payload)), KindInput}, payload, nil)
 }
 
-func checkInput(can sim.Capabilities, step int, payload json.RawMessage) error {
+func (b *bounds) checkInput(can sim.Capabilities, step int, payload json.RawMessage) error {
 	if !can.Inputs {
 		return argumentError("the target takes no inputs")
 	}
-	return checkPayload(step, payload)
+	return b.checkPayload(step, payload)
 }
 
 // Step runs one step of the target, and records what is due at the step it reaches.
@@ -111,9 +113,11 @@ func (r *Recorder) Step() error {
 	}
 	r.step++
 	r.touched, r.unfinished = false, false
-	due := r.options.due(r.step)
-	if due != factChecksum {
-		return r.record(due)
+	if r.step >= r.onlyChecksumsUntil {
+		r.onlyChecksumsUntil = r.options.onlyChecksumsUntil(r.step)
+		if due := r.options.due(r.step); due != factChecksum {
+			return r.record(due)
+		}
 	}
 	checksum, err := r.target.Checksum()
 	if err != nil {

@@ -104,6 +104,21 @@ func (o *RecorderOptions) due(step int) (due facts) {
 	return due
 }
 
+// onlyChecksumsUntil returns the first step after this one at which more or less
+// than a checksum may be due.
+func (o *RecorderOptions) onlyChecksumsUntil(step int) int {
+	if o.ChecksumEvery != 1 || !o.NoParts {
+		return step + 1
+	}
+	until := maxStep
+	for _, interval := range [...]int{o.KeyframeEvery, o.StateEvery} {
+		if interval > 0 {
+			until = min(until, step-step%interval+interval)
+		}
+	}
+	return until
+}
+
 func (o *RecorderOptions) dueFirst() facts {
 	due := o.due(o.FirstStep) | o.checksumFacts() | factSnapshot
 	if o.NoInitialSnapshot {

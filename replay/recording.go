@@ -25,7 +25,7 @@ type Recording struct {
 	keyframes     []snapshot
 	stateSteps    []int
 	states        []stateBatch
-	frames        []Frame
+	frames        frameList
 	marks         []Mark
 }
 
@@ -132,43 +132,3 @@ func (r *Recording) State(step int) (json.RawMessage, error) {
 
 // Marks returns the marks, in order.
 func (r *Recording) Marks() []Mark { return slices.Clip(r.marks) }
-
-// RecordedFrames returns only the frames that were recorded, in order.
-func (r *Recording) RecordedFrames() []Frame { return slices.Clip(r.frames) }
-
-// FrameCount returns the number of frames. With none recorded, every step is a
-// frame; steps after the last recorded frame make one more.
-func (r *Recording) FrameCount() int {
-	switch n := len(r.frames); {
-	case n == 0:
-		return r.lastStep - r.FirstStep()
-	case r.frames[n-1].End < r.lastStep:
-		return n + 1
-	default:
-		return n
-	}
-}
-
-// Frame returns frame i, for i from 0 to FrameCount-1.
-func (r *Recording) Frame(i int) Frame {
-	switch {
-	case len(r.frames) == 0:
-		return Frame{End: r.FirstStep() + i + 1}
-	case i == len(r.frames):
-		return Frame{End: r.lastStep}
-	default:
-		return r.frames[i]
-	}
-}
-
-// FramesCompleted returns how many frames end at or before a step.
-func (r *Recording) FramesCompleted(step int) int {
-	if step >= r.lastStep {
-		return r.FrameCount()
-	}
-	if len(r.frames) == 0 {
-		return max(step-r.FirstStep(), 0)
-	}
-	n, _ := slices.BinarySearchFunc(r.frames, step+1, func(f Frame, step int) int { return cmp.Compare(f.End, step) })
-	return n
-}

@@ -2,6 +2,8 @@ package replay
 
 import (
 	"iter"
+	"math"
+	"slices"
 )
 
 // Records returns the recording as the stream that would build it again,
@@ -10,19 +12,23 @@ import (
 func (r *Recording) Records() iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		streams := r.streams()
+		for _, s := range streams {
+			s.moveTo(0)
+		}
+		var record Record
 		for {
-			var earliest *stream
-			for _, s := range streams {
-				if s.next < s.length && (earliest == nil || s.step(s.next) < earliest.step(earliest.next)) {
+			if streams = slices.DeleteFunc(streams, (*stream).done); len(streams) == 0 {
+				return
+			}
+			earliest := streams[0]
+			for _, s := range streams[1:] {
+				if s.nextStep < earliest.nextStep {
 					earliest = s
 				}
 			}
-			if earliest == nil {
-				return
-			}
-			record := Record{Kind: earliest.kind, Step: earliest.step(earliest.next)}
+			record = Record{Kind: earliest.kind, Step: earliest.nextStep}
 			err := earliest.fill(earliest.next, &record)
-			earliest.next++
+			earliest.moveTo(earliest.next + 1)
 			if !yield(record, err) || err != nil {
 				return
 			}
@@ -36,11 +42,20 @@ type stream struct {
 	length int
 	step   func(i int) int
 	fill   func(i int, record *Record) error
-	next   int
+	// next is the index of the next record, and nextStep its step, or -1 if there is none.
+	next, nextStep int
+}
+
+func (s *stream) done() bool { return s.nextStep < 0 }
+
+func (s *stream) moveTo(i int) {
+	if s.next, s.nextStep = i, -1; i < s.length {
+		s.nextStep = s.step(i)
+	}
 }
 
 func (r *Recording) streams() []*stream {
-	partSteps := r.checksums.partSteps()
+	parts := newPartWalk(r.checksums)
 	count := func(present bool) int {
 		if present {
 			return 1
@@ -51,9 +66,9 @@ func (r *Recording) streams() []*stream {
 		{kind: KindChecksum, length: r.checksums.Len(),
 			step: func(i int) int { step, _ := r.checksums.Entry(i); return step },
 			fill: func(i int, to *Record) error { _, to.Checksum = r.checksums.Entry(i); return nil }},
-		{kind: KindParts, length: len(partSteps),
-			step: func(i int) int { return partSteps[i] },
-			fill: func(_ int, to *Record) error { to.Parts = r.checksums.PartsAt(to.Step); return nil }},
+		{kind: KindParts, length: math.MaxInt,
+			step: func(int) int { return parts.step() },
+			fill: func(_ int, to *Record) error { to.Parts = parts.take(); return nil }},
 		{kind: KindSnapshot, length: count(r.initial != nil),
 			step: func(int) int { return r.FirstStep() },
 			fill: func(_ int, to *Record) (err error) { to.Data, err = r.InitialSnapshot(); return err }},
@@ -63,9 +78,9 @@ func (r *Recording) streams() []*stream {
 		{kind: KindState, length: len(r.stateSteps),
 			step: func(i int) int { return r.stateSteps[i] },
 			fill: func(_ int, to *Record) (err error) { to.Data, err = r.State(to.Step); return err }},
-		{kind: KindFrame, length: len(r.frames),
-			step: func(i int) int { return r.frames[i].End },
-			fill: func(i int, to *Record) error { to.DroppedTime = r.frames[i].DroppedTime; return nil }},
+		{kind: KindFrame, length: r.frames.count,
+			step: func(i int) int { return r.frames.at(i).End },
+			fill: func(i int, to *Record) error { to.DroppedTime = r.frames.at(i).DroppedTime; return nil }},
 		{kind: KindMark, length: len(r.marks),
 			step: func(i int) int { return r.marks[i].Step },
 			fill: func(i int, to *Record) error { to.Text = r.marks[i].Text; return nil }},

@@ -44,6 +44,7 @@ type Rollback struct {
 	target sim.Target
 	can    sim.Capabilities
 	window int
+	bounds bounds
 
 	// slots holds the steps from oldest to step, and later ones that have inputs.
 	slots        map[int]*slot
@@ -89,6 +90,7 @@ func NewRollback(target sim.Target, options RollbackOptions) (*Rollback, error) 
 	r := &Rollback{
 		target: target, can: sim.CapabilitiesOf(target), window: cmp.Or(options.Window, defaultWindow),
 		slots: map[int]*slot{}, oldest: first, step: first, confirmed: first, redoFrom: upToDate, recorder: recorder,
+		bounds: newBounds(first),
 	}
 	if err := r.observe(first); err != nil {
 		return nil, err
@@ -115,7 +117,7 @@ func (r *Rollback) SetInputs(step, player int, payloads ...json.RawMessage) erro
 	}
 	copies := make([]json.RawMessage, len(payloads))
 	for i, payload := range payloads {
-		if err := checkInput(r.can, step, payload); err != nil {
+		if err := r.bounds.checkInput(r.can, step, payload); err != nil {
 			return err
 		}
 		copies[i] = bytes.Clone(payload)

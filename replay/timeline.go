@@ -48,7 +48,10 @@ func (t Timeline) At(step int) (sim.Checksum, bool) {
 
 // Through returns the timeline without what comes after a step.
 func (t Timeline) Through(step int) Timeline {
-	n := t.Search(step + 1)
+	n := t.Search(step)
+	if _, has := t.At(step); has {
+		n++
+	}
 	t.sums = t.sums[:n]
 	if t.steps != nil {
 		t.steps = t.steps[:n]
@@ -81,19 +84,6 @@ func (t Timeline) PartsAt(step int) sim.Parts {
 		}
 	}
 	return parts
-}
-
-// partSteps returns the steps at which any part has a checksum, rising.
-func (t Timeline) partSteps() []int {
-	var steps []int
-	for _, part := range t.parts {
-		for i := range part.Len() {
-			step, _ := part.Entry(i)
-			steps = append(steps, step)
-		}
-	}
-	slices.Sort(steps)
-	return slices.Compact(steps)
 }
 
 // A TimelineBuilder grows a [Timeline]. The zero value is ready.

@@ -34,7 +34,8 @@ type WriterOptions struct {
 // [sim.Target]; one that has is better served by a [Recorder].
 //
 // Steps never decrease from one call to the next. Every argument is copied. A call
-// that is refused for its arguments changes nothing.
+// that is refused for its arguments, or for one of the limits in docs/limits.md,
+// changes nothing.
 //
 // A call only adds to a buffer. A goroutine encodes the buffer and flushes the sink
 // every 0.8 seconds, also while the game is stuck. If the sink falls far behind, calls
@@ -49,6 +50,10 @@ type Writer struct {
 	// latest is, for each kind that a step has one of, the last step that has it.
 	latest   [KindState + 1]int
 	checksum sim.Checksum
+	frames   int
+	// partNames are all that were recorded, or nil if there is no limit on them.
+	partNames map[string]struct{}
+	bounds    bounds
 }
 
 // NewWriter writes the header, in which a FixedDeltaTime of 0 means 1/60. With a
@@ -66,7 +71,12 @@ func NewWriter(sink Sink, header Header, options WriterOptions) (*Writer, error)
 	} else if err := begin(sink, header); err != nil {
 		return nil, fmt.Errorf("writing the recording's header: %w", err)
 	}
-	w := &Writer{queue: startQueue(sink, newMemory(header, options.KeepSeconds)), step: header.FirstStep}
+	w := &Writer{queue: startQueue(sink, newMemory(header, options.KeepSeconds)), step: header.FirstStep, bounds: newBounds(header.FirstStep)}
+	if _, onlyARing := w.queue.memory.(*ring); onlyARing && sink == nil {
+		w.bounds.lastStep, w.bounds.frames = maxStep, maxStep // It may turn for as long as a server runs.
+	} else {
+		w.partNames = map[string]struct{}{}
+	}
 	for kind := range w.latest {
 		w.latest[kind] = -1
 	}
@@ -92,16 +102,25 @@ func begin(sink Sink, header Header) error {
 
 // Checksum records the checksum of a step, taken before its inputs. It allocates nothing.
 func (w *Writer) Checksum(step int, checksum sim.Checksum) error {
-	if step < w.step || step > maxStep || step == w.latest[KindChecksum] || w.closed {
-		if err := w.admit(step); err != nil {
-			return err
-		}
+	isNext := step == w.latest[KindChecksum]+1 && step >= w.step && step <= w.bounds.lastStep
+	if isNext && !w.closed && !w.queue.failed.Load() && w.queue.lane.add(checksum) {
+		w.step, w.latest[KindChecksum], w.checksum = step, step, checksum
+		return nil
+	}
+	return w.putChecksum(step, checksum)
+}
+
+func (w *Writer) putChecksum(step int, checksum sim.Checksum) error {
+	if err := w.admit(step); err != nil {
+		return err
+	}
+	if step == w.latest[KindChecksum] {
 		if checksum != w.checksum {
 			return argumentError("step %d has two checksums, %s and %s", step, w.checksum, checksum)
 		}
 		return w.queue.failure()
 	}
-	if err := w.queue.putChecksum(step, checksum); err != nil {
+	if err := w.queue.put(entry{step, uint64(checksum), KindChecksum}, nil, nil); err != nil {
 		return err
 	}
 	w.step, w.latest[KindChecksum], w.checksum = step, step, checksum
@@ -113,11 +132,25 @@ func (w *Writer) Parts(step int, parts sim.Parts) error {
 	if len(parts) == 0 {
 		return w.Reach(step)
 	}
-	return w.putOnce("set of parts", entry{step, uint64(len(parts)), KindParts}, nil, parts)
+	if err := w.bounds.checkParts(len(w.partNames) + len(parts)); err != nil {
+		return err
+	}
+	if err := w.putOnce("set of parts", entry{step, uint64(len(parts)), KindParts}, nil, parts); err != nil {
+		return err
+	}
+	if w.partNames != nil {
+		for name := range parts {
+			w.partNames[name] = struct{}{}
+		}
+	}
+	return nil
 }
 
 // Snapshot records a keyframe, or at the first step the initial state.
 func (w *Writer) Snapshot(step int, snapshot []byte) error {
+	if err := w.bounds.checkSize("the snapshot", step, snapshot); err != nil {
+		return err
+	}
 	return w.putOnce("snapshot", entry{step, uint64(len(snapshot)), KindSnapshot}, snapshot, nil)
 }
 
@@ -130,19 +163,25 @@ func (w *Writer) State(step int, state any) error {
 	if !utf8.Valid(data) {
 		return argumentError("the state of step %d is not UTF-8", step)
 	}
+	if err := cmp.Or(w.bounds.checkSize("the state", step, data), w.bounds.checkNesting("the state", step, data)); err != nil {
+		return err
+	}
 	return w.putOnce("state", entry{step, uint64(len(data)), KindState}, data, nil)
 }
 
 // Input records one input of a step, as any JSON.
 func (w *Writer) Input(step int, payload json.RawMessage) error {
-	if err := checkPayload(step, payload); err != nil {
+	if err := w.bounds.checkPayload(step, payload); err != nil {
 		return err
 	}
 	return w.put(entry{step, uint64(len(payload)), KindInput}, payload, nil)
 }
 
-func checkPayload(step int, payload json.RawMessage) error {
-	if !json.Valid(payload) || !utf8.Valid(payload) {
+func (b *bounds) checkPayload(step int, payload json.RawMessage) error {
+	if err := b.checkNesting("an input", step, payload); err != nil {
+		return err
+	}
+	if !isFlatJSON(payload) && !json.Valid(payload) || !utf8.Valid(payload) {
 		return argumentError("an input of step %d is not JSON: %.60q", step, []byte(payload))
 	}
 	return nil
@@ -153,7 +192,14 @@ func (w *Writer) Frame(step int, droppedTime float64) error {
 	if err := checkAmount("dropped time", droppedTime); err != nil {
 		return err
 	}
-	return w.put(entry{step, math.Float64bits(droppedTime), KindFrame}, nil, nil)
+	if err := w.bounds.checkFrames(w.frames, 1); err != nil {
+		return writeError(err)
+	}
+	if err := w.put(entry{step, math.Float64bits(droppedTime), KindFrame}, nil, nil); err != nil {
+		return err
+	}
+	w.frames++
+	return nil
 }
 
 // Mark labels a step.
@@ -199,7 +245,8 @@ func (w *Writer) Recording() (recording *Recording, err error) {
 }
 
 // Close ends the recording at the last step so far, and closes the sink, but not
-// the file under it.
+// the file under it. If the file has grown too large for a reader with the same
+// limits, it is finished all the same, and the error says so.
 func (w *Writer) Close() error {
 	if w.closed {
 		return closedError()
@@ -218,7 +265,9 @@ func (w *Writer) admit(step int) error {
 	case step < w.step:
 		return argumentError("step %d comes after step %d, but steps never decrease", step, w.step)
 	case step > maxStep:
-		return argumentError("step %d is past the limit of %d", step, maxStep)
+		return pastLastStep(step)
+	case step > w.bounds.lastStep:
+		return writeError(pastLastStep(step))
 	}
 	return nil
 }

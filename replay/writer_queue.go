@@ -1,10 +1,12 @@
 package replay
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/sim"
 )
 
@@ -14,9 +16,9 @@ const (
 	flushInterval = 800 * time.Millisecond
 
 	// A batch this large is taken without waiting for the next flush.
-	wakeEntries, wakeBytes = 4 << 10, 1 << 20
+	wakeRecords, wakeBytes = 4 << 10, 1 << 20
 	// A batch this large makes the game wait for the sink.
-	fullEntries, fullBytes = 16 << 10, 8 << 20
+	fullRecords, fullBytes = 16 << 10, 8 << 20
 )
 
 // A queue takes records from the game and gives them to the sink and the memory
@@ -46,11 +48,16 @@ type queue struct {
 	unflushed bool
 }
 
+func newBatch() batch {
+	const room = fullRecords + 2*laneSize
+	return batch{entries: make([]entry, 0, room), sums: make([]sim.Checksum, 0, room)}
+}
+
 func startQueue(sink Sink, memory memory) *queue {
 	q := &queue{
 		sink: sink, memory: memory, parts: sim.Parts{},
-		filling: batch{entries: make([]entry, 0, fullEntries+2*laneEntries)},
-		spare:   batch{entries: make([]entry, 0, fullEntries+2*laneEntries)},
+		filling: newBatch(),
+		spare:   newBatch(),
 		wake:    make(chan struct{}, 1), requests: make(chan func()), stopped: make(chan struct{}),
 	}
 	q.emptied.L = &q.mu
@@ -58,36 +65,29 @@ func startQueue(sink Sink, memory memory) *queue {
 	return q
 }
 
-// putChecksum is put for the record that every step has. It seldom takes the lock.
-func (q *queue) putChecksum(step int, checksum sim.Checksum) error {
-	e := entry{step, uint64(checksum), KindChecksum}
-	n := q.lane.length.Load()
-	if n >= laneEntries || q.failed.Load() {
-		return q.put(e, nil, nil)
-	}
-	q.lane.entries[n] = e
-	q.lane.length.Store(n + 1)
-	return nil
-}
-
-// put copies a record into the batch, once there is room.
+// put copies a record into the batch, once there is room. The value of a
+// checksum's entry is here that checksum, and the lane then takes the ones after it.
 func (q *queue) put(e entry, data []byte, parts sim.Parts) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	b := &q.filling
-	for len(b.entries) >= fullEntries || b.bytes() >= fullBytes {
+	for b.records() >= fullRecords || b.bytes() >= fullBytes {
 		q.emptied.Wait()
 	}
 	if q.err != nil {
 		return q.err
 	}
 	q.lane.moveTo(b)
-	q.lane.rewind()
-	b.entries, b.data = append(b.entries, e), append(b.data, data...)
+	if e.kind == KindChecksum {
+		b.addChecksums(e.step, []sim.Checksum{sim.Checksum(e.value)})
+		q.lane.restart(e.step + 1)
+	} else {
+		b.entries, b.data = append(b.entries, e), append(b.data, data...)
+	}
 	for name, checksum := range parts {
 		b.parts = append(b.parts, part{name, checksum})
 	}
-	if len(b.entries) >= wakeEntries || b.bytes() >= wakeBytes {
+	if b.records() >= wakeRecords || b.bytes() >= wakeBytes {
 		select {
 		case q.wake <- struct{}{}:
 		default:
@@ -147,8 +147,8 @@ func (q *queue) drain() {
 	q.emptied.Broadcast()
 
 	b := &q.spare
-	b.replayInto(q.pass, &q.record, q.parts)
-	*b = batch{b.entries[:0], b.data[:0], b.parts[:0]}
+	b.replayInto(q.pass, q.passChecksums, &q.record, q.parts)
+	*b = batch{b.entries[:0], b.sums[:0], b.data[:0], b.parts[:0]}
 }
 
 func (q *queue) pass(record *Record) {
@@ -161,6 +161,24 @@ func (q *queue) pass(record *Record) {
 	}
 }
 
+// A bulkSink takes the checksums of consecutive steps in one call.
+type bulkSink interface {
+	AddChecksums(first int, checksums []sim.Checksum) error
+}
+
+func (q *queue) passChecksums(first int, sums []sim.Checksum) {
+	if sink, ok := q.sink.(bulkSink); ok && q.memory == nil {
+		q.unflushed = true
+		q.check(sink.AddChecksums(first, sums))
+		return
+	}
+	q.record = Record{Kind: KindChecksum}
+	for i, sum := range sums {
+		q.record.Step, q.record.Checksum = first+i, sum
+		q.pass(&q.record)
+	}
+}
+
 func (q *queue) flush() {
 	if q.sink != nil && q.unflushed {
 		q.unflushed = false
@@ -170,7 +188,11 @@ func (q *queue) flush() {
 
 func (q *queue) close() {
 	if q.sink != nil {
-		q.check(q.sink.Close())
+		if err := q.sink.Close(); limits.IsRefusal(err) {
+			q.fail(fmt.Errorf("the recording is whole, but will not open: %w", err))
+		} else {
+			q.check(err)
+		}
 	}
 }
 
@@ -178,10 +200,14 @@ func (q *queue) close() {
 // a file that is cut off into one that is damaged.
 func (q *queue) check(err error) {
 	if err != nil {
-		q.sink = nil
-		q.mu.Lock()
-		q.err = writeError(err)
-		q.failed.Store(true)
-		q.mu.Unlock()
+		q.fail(writeError(err))
 	}
+}
+
+func (q *queue) fail(err error) {
+	q.sink = nil
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.err = err
+	q.failed.Store(true)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"math/rand/v2"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/replayd/replayd/internal/simtest"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/binary"
 	"github.com/replayd/replayd/replay/format/jsonl"
 	"github.com/replayd/replayd/sim"
 )
@@ -210,4 +212,36 @@ func TestStepWithAChecksumAllocatesNothing(t *testing.T) {
 	_, err := recorder.Recording()
 	wantError(t, err, replay.ErrState)
 	must(t, recorder.Close())
+}
+
+func TestChecksumsReachTheFileWhateverTheirRunsAndGaps(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var file bytes.Buffer
+	writer := startWriter(t, binary.NewSink(&file))
+	var steps []int
+	for step := 0; len(steps) < 100_000; {
+		stride := 1 + random.IntN(5)/4
+		for range 1 + random.IntN(1<<random.IntN(15)) {
+			must(t, writer.Checksum(step, sim.Checksum(step*step)))
+			steps, step = append(steps, step), step+stride
+		}
+		switch random.IntN(4) {
+		case 0:
+			must(t, writer.Flush())
+		case 1:
+			must(t, writer.Frame(step, 0))
+		case 2:
+			step += random.IntN(3)
+		}
+	}
+	must(t, writer.Close())
+	recording, _, err := binary.Read(&file)
+	if must(t, err); recording.Checksums().Len() != len(steps) {
+		t.Fatalf("got %d checksums, want %d", recording.Checksums().Len(), len(steps))
+	}
+	for i, want := range steps {
+		if step, checksum := recording.Checksums().Entry(i); step != want || checksum != sim.Checksum(want*want) {
+			t.Fatalf("entry %d is %s at step %d, want step %d", i, checksum, step, want)
+		}
+	}
 }

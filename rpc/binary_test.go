@@ -1,12 +1,14 @@
 package rpc_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/replayd/replayd/internal/simtest"
 	"github.com/replayd/replayd/internal/simtest/programs"
@@ -60,6 +62,10 @@ func TestBuiltProgram(t *testing.T) {
 	if runtime.GOOS != "windows" {
 		run("no child outlives it", testEndings)
 		run("no build outlives it", testKillDuringBuild)
+		run("no child outlives the debug adapter", testAdapterEndings)
+	}
+	if runtime.GOOS == "linux" {
+		run("an idle daemon sleeps", testIdle)
 	}
 }
 
@@ -94,6 +100,8 @@ func testEndings(t *testing.T, binary string) {
 		"stdout closes":     {func(d daemon, _ *os.Process) { check(d.t, d.out.Close()); d.send("ping", nil) }, 1},
 		"the client dies":   {func(d daemon, parent *os.Process) { check(d.t, parent.Kill()); _, _ = parent.Wait() }, 1},
 		"SIGTERM":           {signal(syscall.SIGTERM), 1},
+		"SIGHUP":            {signal(syscall.SIGHUP), 1},
+		"garbage":           {func(d daemon, _ *os.Process) { d.raw("\x00\xff\nContent-Length: 9\r\n\r\n{"); check(d.t, d.in.Close()) }, 1},
 		"SIGKILL":           {signal(syscall.SIGKILL), -1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -126,4 +134,68 @@ func testKillDuringBuild(t *testing.T, binary string) {
 	check(t, d.command.Process.Kill())
 	d.wantExit(-1)
 	wantAllEnded(t, pids)
+}
+
+func testAdapterEndings(t *testing.T, binary string) {
+	request := func(d daemon, command string, arguments object) {
+		d.post(object{"seq": 1, "type": "request", "command": command, "arguments": arguments})
+	}
+	signal := func(signal syscall.Signal) func(daemon) {
+		return func(d daemon) { check(d.t, d.command.Process.Signal(signal)) }
+	}
+	for name, ending := range map[string]struct {
+		end    func(daemon)
+		status int
+	}{
+		"disconnect":    {func(d daemon) { request(d, "disconnect", nil) }, 0},
+		"stdin closes":  {func(d daemon) { check(d.t, d.in.Close()) }, 0},
+		"stdout closes": {func(d daemon) { check(d.t, d.out.Close()); request(d, "threads", nil) }, 2},
+		"garbage":       {func(d daemon) { d.raw("\x00\xff\n") }, 2},
+		"SIGTERM":       {signal(syscall.SIGTERM), 130},
+		"SIGHUP":        {signal(syscall.SIGHUP), 130},
+		"SIGKILL":       {signal(syscall.SIGKILL), -1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d, pids := launch(t, binary, "dap", "--timeout=10m"), t.TempDir()
+			gate := filepath.Join(d.dir, "gate")
+			request(d, "launch", object{"recording": d.record("a.jsonl"), "target": counter("--pids", pids, "--stall=50", "--gate", gate)})
+			request(d, "configurationDone", nil)
+			programs.Eventually(t, "the target stalls", func() bool { _, err := os.Stat(gate + ".waiting"); return err == nil })
+			ending.end(d)
+			d.wantExit(ending.status)
+			wantAllEnded(t, pids)
+		})
+	}
+}
+
+// testIdle waits for a spell in which no thread of the daemon runs at all, which
+// a poll every second would never allow.
+func testIdle(t *testing.T, binary string) {
+	d := launch(t, binary, "serve")
+	d.call("initialize", object{"processId": os.Getpid(), "rootUri": uriOf(d.dir)})
+	for _, transport := range [][]any{{"follow", "follow", true}, {"speed", "speed", 0}} {
+		p := d.open(d.record(fmt.Sprint(transport[0], ".jsonl")))
+		p.do("bisect")
+		p.do(transport[0].(string), transport[1:]...)
+		p.do("play")
+	}
+	schedules := func() (text string) {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", d.command.Process.Pid))
+		for _, thread := range threads {
+			schedule, _ := os.ReadFile(thread) // A thread that ends is a change too.
+			text += string(schedule)
+		}
+		return text
+	}
+	if schedules() == "" {
+		t.Skip("this kernel keeps no scheduling statistics")
+	}
+	programs.Eventually(t, "the daemon sleeps", func() bool {
+		before := schedules()
+		time.Sleep(1500 * time.Millisecond)
+		return schedules() == before
+	})
+	check(t, d.in.Close())
+	d.wantExit(1)
 }

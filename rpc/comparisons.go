@@ -10,26 +10,18 @@ import (
 	"github.com/replayd/replayd/plots"
 )
 
-type verifyParams struct {
-	playerParams
-	// Expected is a player, such as a log's, whose checksums the run is checked
-	// against in place of the recorded ones. It is side a.
-	Expected string `json:"expected,omitempty"`
-	compare.Options
-}
-
-func verify(ctx context.Context, s *server, params verifyParams) (compare.Verdict, error) {
-	return bisect(ctx, s, bisectParams{verifyParams: params})
-}
-
 type bisectParams struct {
-	verifyParams
+	playerParams
 	// Other is a second player, whose file is compared with this one's.
 	Other string `json:"other,omitempty"`
 	// Others are still more players.
 	Others []string `json:"others,omitempty"`
 	// Against is a second build.
 	Against *command `json:"against,omitempty"`
+	// Expected is a player, such as a log's, whose checksums the run is checked
+	// against in place of the recorded ones. It is side a.
+	Expected string `json:"expected,omitempty"`
+	compare.Options
 }
 
 func (s *server) comparison(params bisectParams) (player *host.Player, c host.Comparison, err error) {
@@ -68,7 +60,7 @@ func bisect(ctx context.Context, s *server, params bisectParams) (compare.Verdic
 
 type diffParams struct {
 	bisectParams
-	Step *int `json:"step" wire:"required"`
+	Step int `json:"step" wire:"required"`
 	// Draw adds each side's drawing.
 	Draw bool `json:"draw,omitempty"`
 }
@@ -78,10 +70,7 @@ func diff(ctx context.Context, s *server, params diffParams) (compare.Moment, er
 	if err != nil {
 		return compare.Moment{}, err
 	}
-	if params.Step == nil {
-		return compare.Moment{}, invalidParams("step is missing")
-	}
-	return player.Diff(ctx, comparison, *params.Step, params.Draw)
+	return player.Diff(ctx, comparison, params.Step, params.Draw)
 }
 
 type plotParams struct {

@@ -3,10 +3,7 @@ package rpc
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
-
-	"github.com/sourcegraph/jsonrpc2"
 
 	"github.com/replayd/replayd/internal/host"
 	"github.com/replayd/replayd/internal/rewrite"
@@ -17,9 +14,9 @@ type convertParams struct {
 	// URI or Text is the recording. Text may be a link with anything around it.
 	URI  string  `json:"uri,omitempty"`
 	Text *string `json:"text,omitempty"`
-	// To is the uri to write. Without it the result has the text.
-	To string `json:"to,omitempty"`
-	// Format defaults to what To's extension asks for, or else to "link".
+	// Output is the uri to write. Without it the result has the text.
+	Output string `json:"output,omitempty"`
+	// Format defaults to what Output's extension asks for, or else to "link".
 	Format string         `json:"format,omitempty"`
 	Edits  *rewrite.Edits `json:"edits,omitempty"`
 	// Lossy accepts that the format leaves something out.
@@ -32,7 +29,7 @@ type convertParams struct {
 }
 
 type convertResult struct {
-	host.Written
+	rewrite.Written
 	// Text is the recording, if it was not written to a file.
 	Text string `json:"text,omitempty"`
 }
@@ -45,7 +42,7 @@ func convert(ctx context.Context, s *server, params convertParams) (convertResul
 	}
 	written, err := s.host.Convert(ctx, request)
 	if err != nil {
-		return convertResult{}, withRemedies(err)
+		return convertResult{}, err
 	}
 	if written.Format == rewrite.LinkFormat {
 		return convertResult{written, strings.TrimSpace(text.String())}, nil
@@ -54,7 +51,7 @@ func convert(ctx context.Context, s *server, params convertParams) (convertResul
 }
 
 func (p convertParams) request(s *server, text *strings.Builder) (request host.ConvertRequest, err error) {
-	request = host.ConvertRequest{Edits: valueOr(p.Edits, rewrite.Edits{}), Lossy: p.Lossy, MaxLength: p.MaxLength}
+	request.Conversion = rewrite.Conversion{Edits: valueOr(p.Edits, rewrite.Edits{}), Lossy: p.Lossy, MaxLength: p.MaxLength}
 	request.IgnoreVersion = p.IgnoreVersion
 	if request.Command, err = p.Target.words("target"); err != nil {
 		return request, err
@@ -68,35 +65,16 @@ func (p convertParams) request(s *server, text *strings.Builder) (request host.C
 		if request.Path, err = pathOf(p.URI); err != nil {
 			return request, err
 		}
-		request.Name = s.displayName(request.Path)
+		request.Name = s.host.Name(request.Path)
 	}
-	if p.To != "" {
+	if p.Output != "" {
 		request.Out.Format = p.Format
-		request.Out.Path, err = pathOf(p.To)
+		request.Out.Path, err = pathOf(p.Output)
 		return request, err
 	}
-	request.Out = host.Destination{Writer: text, Format: cmp.Or(p.Format, rewrite.LinkFormat)}
+	request.Out = rewrite.Destination{Writer: text, Format: cmp.Or(p.Format, rewrite.LinkFormat)}
 	if !format.IsText(request.Out.Format) {
-		return request, invalidParams("the format %s is binary, so it needs a file in to", p.Format)
+		return request, invalidParams("the format %s is binary, so it needs a file in output", p.Format)
 	}
 	return request, nil
-}
-
-// withRemedies gives a refusal what a client needs to offer a way on.
-func withRemedies(err error) error {
-	data := struct {
-		host.Problem
-		Losses   []string         `json:"losses,omitempty"`
-		Remedies []rewrite.Remedy `json:"remedies,omitempty"`
-	}{Problem: host.Problem{Kind: host.ProblemRequest, Message: err.Error()}}
-	if loss, ok := errors.AsType[*host.LossError](err); ok {
-		data.Losses = loss.Losses
-	} else if tooLarge, ok := errors.AsType[*rewrite.TooLargeError](err); ok {
-		data.Remedies = tooLarge.Remedies
-	} else {
-		return err
-	}
-	wire := &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: data.Message}
-	wire.SetError(data)
-	return wire
 }

@@ -35,3 +35,17 @@ func TestADebuggeeEndsWhenToldOrAtShutdown(t *testing.T) {
 	c.call("shutdown", nil)
 	programs.Eventually(t, "the debuggee has ended", func() bool { return gone(second) })
 }
+
+func TestADebuggeeInTheOnlyProcessFailsRequestsRatherThanBlockingThem(t *testing.T) {
+	c := start(t, object{"trusted": true})
+	c.configure(object{"maxProcesses": 1})
+	file := object{"uri": uriOf(c.record("a.jsonl"))}
+	p := c.openWith(file)
+	p.do("debugPrepare", "step", 30)
+	c.failed(p.ask("seek", "step", 50), -32803, "waiting for a debugger")
+	c.failed(p.ask("restart"), -32803, "waiting for a debugger")
+	c.failed(c.send("replay/open", file), -32803, "waiting for a debugger")
+	want(t, p.do("timeline", "to", 3), `{"to":3}`)
+	p.do("debugEnd", "pid", decode[struct{ PID int }](t, p.do("debugPrepare", "step", 40)).PID)
+	want(t, p.do("seek", "step", 50), `{"step":50}`)
+}

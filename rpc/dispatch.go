@@ -5,13 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log"
-	"runtime/debug"
 	"slices"
-	"strings"
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/internal/progress"
 )
 
@@ -148,12 +146,7 @@ func (s *server) answer(r *request, result any, err error) {
 }
 
 func (s *server) call(r *request) (result any, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			log.Printf("panic in %s: %v\n%s", r.method.name, cause, debug.Stack())
-			err = &jsonrpc2.Error{Code: jsonrpc2.CodeInternalError, Message: fmt.Sprintf("replayd has a bug: %v", cause)}
-		}
-	}()
+	defer panics.Catch(&err)
 	ctx := r.ctx
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -182,23 +175,3 @@ type workDone struct {
 func (s *server) reportProgress(r *request, value workDone) {
 	s.notify("$/progress", map[string]any{"token": r.WorkDoneToken, "value": value})
 }
-
-func decodeParams(params json.RawMessage, into any) error {
-	if params == nil {
-		return nil
-	}
-	err := json.Unmarshal(params, into)
-	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if wrongType.Field == "" {
-			return invalidParams("params must be an object")
-		}
-		return invalidParams("%s cannot be %s", lastName(wrongType.Field), wrongType.Value)
-	}
-	if err != nil {
-		return invalidParams("%v", err)
-	}
-	return nil
-}
-
-// lastName drops the names of embedded Go structs from a field's path.
-func lastName(field string) string { return field[strings.LastIndexByte(field, '.')+1:] }

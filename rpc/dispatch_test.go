@@ -102,13 +102,13 @@ func TestCancel(t *testing.T) {
 	want(t, p.do("status"), `{"step":3}`)
 	release()
 	want(t, p.do("seek", "step", 60), `{"step":60}`)
-	want(t, p.do("verify"), `{"outcome":"same"}`)
+	want(t, p.do("bisect"), `{"outcome":"same"}`)
 }
 
 func TestProgress(t *testing.T) {
 	c := start(t, nil)
 	p := c.open(c.record("a.jsonl", "--steps=100000", "--every=1000"), "--delay=5ms", "--bare")
-	id := p.ask("verify", "workDoneToken", 7)
+	id := p.ask("bisect", "workDoneToken", 7)
 	c.event("$/progress", `{"token":7,"value":{"kind":"begin","cancellable":true}}`)
 	type report struct {
 		Message    string
@@ -148,13 +148,13 @@ func TestAFailingTargetFailsOnlyItsRequests(t *testing.T) {
 		t.Run(fault.flag, func(t *testing.T) {
 			c := start(t, fault.options)
 			p := c.open(c.record("a.jsonl"), fault.flag)
-			want(t, c.failed(p.ask("verify"), -32803, fault.message), `{"kind":"target"}`)
+			want(t, c.failed(p.ask("bisect"), -32803, fault.message), `{"kind":"target"}`)
 			want(t, p.do("seek", "step", 49), `{"step":49}`)
 			c.failed(p.ask("step"), -32803, "from step 49 to 50")
 			want(t, p.do("checksum"), `{"step":49}`)
 			p.do("play")
 			c.event("replay/didMove", `{"step":49,"playing":false,"stopped":{"kind":"target"}}`)
-			want(t, c.open(c.record("b.jsonl")).do("verify"), `{"outcome":"same"}`)
+			want(t, c.open(c.record("b.jsonl")).do("bisect"), `{"outcome":"same"}`)
 		})
 	}
 	t.Run("nonsense", func(t *testing.T) {

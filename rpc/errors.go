@@ -3,10 +3,12 @@ package rpc
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sourcegraph/jsonrpc2"
 
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/panics"
 )
 
 // The codes that the Language Server Protocol adds to JSON-RPC's.
@@ -25,7 +27,7 @@ var (
 )
 
 func invalidParams(format string, args ...any) error {
-	return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: fmt.Sprintf(format, args...)}
+	return problemError(&host.Problem{Kind: host.ProblemRequest, Message: fmt.Sprintf(format, args...)})
 }
 
 // wireError gives an engine's error its code, and a [host.Problem] as its data.
@@ -33,12 +35,18 @@ func wireError(err error) *jsonrpc2.Error {
 	if wire, ok := errors.AsType[*jsonrpc2.Error](err); ok {
 		return wire
 	}
+	if _, bug := errors.AsType[*panics.Error](err); bug {
+		return &jsonrpc2.Error{Code: jsonrpc2.CodeInternalError, Message: err.Error()}
+	}
 	if errors.Is(err, host.ErrModified) {
 		return &jsonrpc2.Error{Code: codeContentModified, Message: host.ErrModified.Error()}
 	}
-	problem := host.Describe(err)
+	return problemError(host.Describe(err))
+}
+
+func problemError(problem *host.Problem) *jsonrpc2.Error {
 	wire := &jsonrpc2.Error{Code: codeFailed, Message: problem.Message}
-	if problem.Kind == host.ProblemRequest {
+	if slices.Contains([]host.ProblemKind{host.ProblemRequest, host.ProblemLoss, host.ProblemTooLong}, problem.Kind) {
 		wire.Code = jsonrpc2.CodeInvalidParams
 	}
 	wire.SetError(problem)

@@ -4,17 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/replayd/replayd/internal/host"
-	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/panics"
+	"github.com/replayd/replayd/internal/proctree"
 	"github.com/replayd/replayd/internal/targets"
 )
-
-// parentCheckEvery is only a backstop: a parent's death usually closes stdin too.
-const parentCheckEvery = time.Second
 
 type initializeParams struct {
 	// ProcessID is the client's. The daemon exits if that process does.
@@ -54,30 +49,21 @@ type capabilities struct {
 	Methods []string `json:"methods"`
 }
 
-func (s *server) initialize(raw json.RawMessage) (initializeResult, error) {
+func (s *server) initialize(raw json.RawMessage) (_ initializeResult, err error) {
+	defer panics.Catch(&err)
 	var params initializeParams
 	if err := decodeParams(raw, &params); err != nil {
 		return initializeResult{}, err
 	}
-	timeout := params.InitializationOptions.Timeout
-	if timeout < 0 || timeout > (365*24*time.Hour).Seconds() {
-		return initializeResult{}, invalidParams("timeout must be a positive number of seconds, not %v", timeout)
-	}
-	finder, err := params.finder()
+	engine, err := host.NewForEditor(params.editor(), host.Options{Finder: targets.Finder{Config: s.options.Config}, Timeout: s.options.Timeout, Notify: s.forward})
 	if err != nil {
 		return initializeResult{}, err
 	}
-	finder.Config = s.options.Config
 	s.mu.Lock()
-	s.roots = finder.Roots
-	s.host = host.New(host.Options{
-		Finder: finder, Dir: finder.Roots[0], Notify: s.forward, Restricted: params.InitializationOptions.Restricted,
-		Timeout: cmp.Or(time.Duration(timeout*float64(time.Second)), s.options.Timeout),
-		Runs:    runs.Options{Parts: true, Interactive: true},
-	})
+	s.host = engine
 	s.mu.Unlock()
 	// One that cannot be seen from the start is in another container.
-	if params.ProcessID != nil && *params.ProcessID > 0 && processAlive(*params.ProcessID) {
+	if params.ProcessID != nil && *params.ProcessID > 0 && proctree.Alive(*params.ProcessID) {
 		go s.followParent(*params.ProcessID)
 	}
 	result := initializeResult{ServerInfo: serverInfo{"replayd", s.options.Version}}
@@ -87,43 +73,23 @@ func (s *server) initialize(raw json.RawMessage) (initializeResult, error) {
 	return result, nil
 }
 
-func (p initializeParams) finder() (targets.Finder, error) {
-	var finder targets.Finder
-	folders := p.WorkspaceFolders
+func (p initializeParams) editor() host.Editor {
+	options, folders := p.InitializationOptions, p.WorkspaceFolders
+	editor := host.Editor{Trusted: options.Trusted, Restricted: options.Restricted, Timeout: options.Timeout}
 	if len(folders) == 0 {
 		folders = []workspaceFolder{{p.RootURI}}
 	}
 	for _, folder := range folders {
 		// A folder that is not on disk has no replayd.json to find.
 		if path, err := pathOf(folder.URI); err == nil {
-			finder.Roots = append(finder.Roots, path)
+			editor.Dir, editor.Folders = cmp.Or(editor.Dir, path), append(editor.Folders, path)
 		}
 	}
-	trusted := finder.Roots
-	if len(finder.Roots) == 0 {
-		dir, err := os.Getwd()
-		if err != nil {
-			return finder, err
-		}
-		// With no workspace named, the client vouches for the project that it started us in.
-		finder.Roots, trusted = []string{dir}, []string{dir}
-		if config, found := targets.Nearest(dir); found {
-			trusted = []string{filepath.Dir(config)}
-		}
-	}
-	if p.InitializationOptions.Trusted {
-		finder.TrustedRoots = trusted
-	}
-	return finder, nil
+	return editor
 }
 
+// followParent is only a backstop: a parent's death usually closes stdin too.
 func (s *server) followParent(pid int) {
-	for processAlive(pid) {
-		select {
-		case <-time.After(parentCheckEvery):
-		case <-s.ctx.Done():
-			return
-		}
-	}
+	proctree.AwaitExit(s.ctx, pid)
 	s.stop(errors.New("the client's process has ended"))
 }

@@ -54,7 +54,6 @@ var methods = []method{
 	playerMethod("replay/timeline", atOnce, timeline),
 	playerMethod("replay/log", atOnce, targetLog),
 
-	serverMethod("replay/verify", atOnce, verify),
 	serverMethod("replay/bisect", atOnce, bisect),
 	serverMethod("replay/diff", atOnce, diff),
 	serverMethod("replay/plot", atOnce, plot),
@@ -81,9 +80,13 @@ var notifications = map[reflect.Type]string{
 func (s *server) forward(event host.Event) { s.notify(notifications[reflect.TypeOf(event)], event) }
 
 func serverMethod[P, R any](name string, order order, handle func(context.Context, *server, P) (R, error)) method {
+	required := requiredParams(reflect.TypeFor[P]())
 	return method{name, order, reflect.TypeFor[P](), reflect.TypeFor[R](), func(ctx context.Context, s *server, raw json.RawMessage) (any, error) {
 		var params P
 		if err := decodeParams(raw, &params); err != nil {
+			return nil, err
+		}
+		if err := checkPresent(raw, required); err != nil {
 			return nil, err
 		}
 		return handle(ctx, s, params)
@@ -104,12 +107,4 @@ func playerMethod[P interface{ player() string }, R any](name string, order orde
 		}
 		return handle(ctx, player, params)
 	})
-}
-
-// valueOr returns an optional param, or its default.
-func valueOr[T any](param *T, fallback T) T {
-	if param == nil {
-		return fallback
-	}
-	return *param
 }

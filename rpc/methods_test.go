@@ -61,15 +61,14 @@ func TestMoves(t *testing.T) {
 	want(t, p.do("step", "count", -99), `{"step":0}`)
 	want(t, p.do("frame", "count", 2), `{"step":4,"frame":3,"frames":4}`)
 	want(t, p.do("frame", "count", -1), `{"step":1}`)
-	want(t, p.do("frame", "index", 3), `{"step":6}`)
 	want(t, p.do("seek", "step", 3), `{"step":3,"approximate":false}`)
 
 	c.failed(p.ask("seek", "step", 7), -32602, "steps 0 to 6")
 	c.failed(p.ask("seek", "step", -1), -32602, "steps 0 to 6")
 	c.failed(p.ask("seek", "step", 1.5), -32602, "step cannot be number 1.5")
-	c.failed(p.ask("frame", "index", 4), -32602, "no frame 4")
+	want(t, c.failed(p.ask("seek", "step", nil), -32602, "step is missing"), `{"kind":"request"}`)
 	c.failed(p.ask("speed", "speed", -1), -32602, "speed")
-	for method, param := range map[string]string{"seek": "step", "diff": "step", "speed": "speed", "loop": "loop", "follow": "follow"} {
+	for method, param := range map[string]string{"seek": "step", "diff": "step", "minimize": "output", "speed": "speed", "loop": "loop", "follow": "follow"} {
 		c.failed(p.ask(method), -32602, param+" is missing")
 	}
 	want(t, p.do("status"), `{"step":3}`)
@@ -78,7 +77,8 @@ func TestMoves(t *testing.T) {
 func TestTransport(t *testing.T) {
 	c := start(t, nil)
 	p := c.open(c.record("a.jsonl"))
-	want(t, p.do("play", "speed", 0), `{"playing":true,"speed":0,"step":0}`)
+	p.do("speed", "speed", 0)
+	want(t, p.do("play"), `{"playing":true,"speed":0,"step":0}`)
 	want(t, p.do("speed", "speed", 1000), `{"speed":1000}`)
 	c.event("replay/didMove", `{"step":100,"playing":false}`)
 
@@ -117,7 +117,7 @@ func TestWithNoTarget(t *testing.T) {
 	p := c.openWith(object{"uri": uriOf(sample(t))})
 	want(t, p.do("seek", "step", 6), `{"step":6,"noTarget":{"kind":"noTarget"}}`)
 	want(t, p.do("checksum"), `{"checksum":null,"recorded":"000000003a37c74c"}`)
-	want(t, p.do("state"), `{"recorded":true,"state":{"value":976734028}}`)
+	want(t, p.do("state"), `{"stateFrom":"recorded","state":{"value":976734028}}`)
 	want(t, p.do("plot"), `{"mimeType":"image/svg+xml"}`)
 	want(t, c.failed(p.ask("bisect"), -32803, "replayd.json"), `{"kind":"noTarget"}`)
 }
@@ -128,8 +128,8 @@ func TestComparisons(t *testing.T) {
 	sound.do("seek", "step", 5)
 	const diverged = `{"outcome":"diverged","step":40,"lastMatch":39,"compared":{"from":0,"to":40,"count":41},
 		"inputsDifferAt":null,"fieldsStep":40,"fields":[{"path":"value","kind":"changed"}]}`
-	want(t, sound.do("verify"), `{"outcome":"same","step":null,"compared":{"count":101},"fields":[],"notes":[]}`)
-	want(t, faulty.do("verify"), diverged)
+	want(t, sound.do("bisect"), `{"outcome":"same","step":null,"compared":{"count":101},"fields":[],"notes":[]}`)
+	want(t, faulty.do("bisect"), diverged)
 	want(t, faulty.do("bisect"), diverged)
 	want(t, sound.do("bisect", "against", counter("--drift=40")), diverged)
 	want(t, sound.do("bisect", "other", faulty.id), diverged)

@@ -2,7 +2,6 @@ package rpc
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/replayd/replayd/internal/host"
 	"github.com/replayd/replayd/replay/format"
@@ -49,23 +48,13 @@ func open(ctx context.Context, s *server, params openParams) (host.Status, error
 		return host.Status{}, err
 	}
 	player, err := s.host.Open(ctx, host.OpenRequest{
-		Path: path, Name: s.displayName(path), Command: target, Watch: valueOr(params.Watch, true), Poll: params.Poll,
+		Path: path, Name: s.host.Name(path), Command: target, Watch: valueOr(params.Watch, true), Poll: params.Poll,
 		IgnoreVersion: params.IgnoreVersion, TargetOptional: params.TargetOptional, Read: params.Read,
 	})
 	if err != nil {
 		return host.Status{}, err
 	}
 	return player.Status(), nil
-}
-
-// displayName keeps the folders inside the workspace, since two peers' files often share a name.
-func (s *server) displayName(path string) string {
-	for _, root := range s.roots {
-		if relative, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(relative) && root != filepath.Dir(root) {
-			return filepath.ToSlash(relative)
-		}
-	}
-	return filepath.Base(path)
 }
 
 // A nothing is always nil, for a result of null.

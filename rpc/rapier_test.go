@@ -51,7 +51,7 @@ func (p player) wantChecksum(step int, checksum string) {
 
 func TestRapierSample(t *testing.T) {
 	p := startRapier(t).openWith(object{"uri": uriOf(simtest.Root(t, "testdata", "rapier", "drop.replay.jsonl"))})
-	want(t, p.do("verify"), `{"outcome":"same"}`)
+	want(t, p.do("bisect"), `{"outcome":"same"}`)
 }
 
 func TestRapierGivesEveryExpectedChecksum(t *testing.T) {
@@ -69,7 +69,7 @@ func TestRapierGivesEveryExpectedChecksum(t *testing.T) {
 			if name == "phase10" {
 				p.wantChecksum(240, fmt.Sprintf("%016x", uint32(2909168031)))
 			}
-			want(t, p.do("verify"), `{"outcome":"same"}`)
+			want(t, p.do("bisect"), `{"outcome":"same"}`)
 		})
 	}
 }

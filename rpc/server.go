@@ -5,7 +5,6 @@
 package rpc
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,7 +15,9 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"github.com/replayd/replayd/internal/framing"
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/panics"
 )
 
 // drainTime lets a client that has sent its last request get its answers.
@@ -44,9 +45,8 @@ type server struct {
 	ctx  context.Context
 	stop context.CancelCauseFunc
 
-	// host and roots are set by initialize, before any request that reads them.
-	host  *host.Host
-	roots []string
+	// host is set by initialize, before any request that reads it.
+	host *host.Host
 
 	mu       sync.Mutex // guards the fields below, and the setting of host
 	shutDown bool
@@ -60,9 +60,9 @@ type server struct {
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	s := &server{options: options, pending: map[jsonrpc2.ID]*request{}, queues: map[string]*queue{}}
 	s.ctx, s.stop = context.WithCancelCause(ctx)
-	outbox := newOutbox(out, func(err error) { s.stop(fmt.Errorf("writing to the client: %w", err)) })
+	outbox := framing.NewOutbox(out, func(err error) { s.stop(fmt.Errorf("writing to the client: %w", err)) })
 	finished := make(chan struct{})
-	transport := &stream{frames: frameReader{in: bufio.NewReader(in)}, out: outbox, ended: func() {
+	transport := &stream{frames: framing.NewReader(in), out: outbox, ended: func() {
 		s.drain()
 		s.stop(ErrNoShutdown)
 		<-finished
@@ -79,7 +79,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	if engine != nil {
 		engine.Close()
 	}
-	outbox.flush()
+	outbox.Flush()
 	close(finished)
 	_ = s.conn.Close() // It fails only if the read loop has closed it already.
 	if cause := context.Cause(s.ctx); !orderly || !errors.Is(cause, ErrNoShutdown) {
@@ -146,13 +146,18 @@ func (s *server) shutdown() {
 func (s *server) reply(id jsonrpc2.ID, result any, err error) {
 	if err == nil {
 		var encoded json.RawMessage
-		if encoded, err = json.Marshal(result); err == nil {
+		if encoded, err = encode(result); err == nil {
 			_ = s.conn.SendResponse(context.Background(), &jsonrpc2.Response{ID: id, Result: &encoded})
 			return
 		}
 		err = &jsonrpc2.Error{Code: jsonrpc2.CodeInternalError, Message: "encoding the result: " + err.Error()}
 	}
 	_ = s.conn.ReplyWithError(context.Background(), id, wireError(err))
+}
+
+func encode(result any) (_ json.RawMessage, err error) {
+	defer panics.Catch(&err)
+	return json.Marshal(result)
 }
 
 func (s *server) notify(method string, params any) {

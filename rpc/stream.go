@@ -8,6 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/sourcegraph/jsonrpc2"
+
+	"github.com/replayd/replayd/internal/framing"
+	"github.com/replayd/replayd/internal/limits"
 )
 
 // oddID marks an id that jsonrpc2 would mangle, such as -1, 1.5 or null. It
@@ -18,8 +21,8 @@ const oddID = "\x00"
 // connection on a malformed message, so the stream answers those itself and
 // passes on only good ones.
 type stream struct {
-	frames frameReader
-	out    *outbox
+	frames *framing.Reader
+	out    *framing.Outbox
 	// ended runs when the input ends. The library drops replies from then on.
 	ended    func()
 	sawOddID atomic.Bool
@@ -39,9 +42,9 @@ var version2 = json.RawMessage(`"2.0"`)
 
 func (s *stream) ReadObject(into any) error {
 	for {
-		body, err := s.frames.next()
-		if framing, ok := errors.AsType[framingError](err); ok {
-			s.refuse(nil, jsonrpc2.CodeParseError, string(framing))
+		body, err := s.frames.Next()
+		if garbage, ok := errors.AsType[framing.Error](err); ok {
+			s.refuse(nil, jsonrpc2.CodeParseError, string(garbage))
 			continue
 		}
 		if err != nil {
@@ -61,13 +64,18 @@ func (s *stream) vet(body []byte) []byte {
 	startsWith := func(raw json.RawMessage, characters string) bool {
 		return len(raw) > 0 && strings.IndexByte(characters, raw[0]) >= 0
 	}
+	tooDeep := limits.CheckNesting("the message", body)
 	switch _, syntax := errors.AsType[*json.SyntaxError](err); {
+	case syntax && tooDeep != nil:
+		s.refuse(nil, jsonrpc2.CodeParseError, tooDeep.Error())
 	case syntax:
 		s.refuse(nil, jsonrpc2.CodeParseError, "the message is not JSON: "+err.Error())
 	case err != nil:
 		s.refuse(nil, jsonrpc2.CodeInvalidRequest, "a message must be one JSON object; batches are not supported")
 	case startsWith(message.ID, "{[tf"):
 		s.refuse(nil, jsonrpc2.CodeInvalidRequest, "an id must be a number or a string")
+	case tooDeep != nil:
+		s.refuse(message.ID, jsonrpc2.CodeInvalidRequest, tooDeep.Error())
 	case message.Method == nil && (message.Result != nil || message.Error != nil):
 		// A response, although the daemon asks nothing.
 	case string(message.Version) != string(version2):
@@ -101,7 +109,7 @@ func (s *stream) refuse(id json.RawMessage, code int64, message string) {
 	}
 	problem, _ := json.Marshal(jsonrpc2.Error{Code: code, Message: message})
 	if body, err := json.Marshal(envelope{Version: version2, ID: id, Error: problem}); err == nil {
-		s.out.send(body)
+		s.out.Send(body)
 	}
 }
 
@@ -111,7 +119,7 @@ func (s *stream) WriteObject(object any) error {
 		body, err = undisguise(body)
 	}
 	if err == nil {
-		s.out.send(body)
+		s.out.Send(body)
 	}
 	return err
 }

@@ -106,8 +106,8 @@ func TestNoBodyEndsTheConnection(t *testing.T) {
 	c := connect(t).initialize(nil)
 	c.open(c.record("a.jsonl"))
 	value := rapid.SampledFrom([]string{`null`, `true`, `-1`, `1.5`, `1e999`, `9223372036854775807`, `""`, `"p1"`, `"\ud800"`, `[]`, `[null]`, `{}`})
-	method := rapid.SampledFrom([]string{"step", "seek", "frame", "tree", "inputs", "timeline", "log", "verify", "bisect", "diff", "plot", "speed"})
-	key := rapid.SampledFrom(strings.Fields("step count index from to offset limit after ranges search other others against ignore tolerance width height panels field format speed workDoneToken"))
+	method := rapid.SampledFrom([]string{"step", "seek", "frame", "tree", "inputs", "timeline", "log", "bisect", "diff", "plot", "speed"})
+	key := rapid.SampledFrom(strings.Fields("step count from to offset limit after ranges search other others against ignore tolerance width height panels field format speed workDoneToken"))
 	simtest.Property(t, func(rt *rapid.T) {
 		params := `"player":"p1"`
 		for range rapid.IntRange(0, 2).Draw(rt, "members") {

@@ -20,19 +20,19 @@ func TestTheRecordingsOfAWorkspaceCanBeListedAndVerified(t *testing.T) {
 	if len(found) != 1 {
 		t.Fatalf("found %v", found)
 	}
-	want(t, c.openWith(object{"uri": found[0].URI, "target": counter(), "watch": false}).do("verify"), `{"outcome":"same"}`)
+	want(t, c.openWith(object{"uri": found[0].URI, "target": counter(), "watch": false}).do("bisect"), `{"outcome":"same"}`)
 	c.failed(c.send("replay/recordings", object{"uri": found[0].URI}), -32602, "is not a folder")
 }
 
 func TestMinimize(t *testing.T) {
 	c := start(t, nil)
 	p, out := c.open(c.record("a.jsonl")), filepath.Join(c.dir, "small.replay")
-	want(t, p.do("minimize", "to", uriOf(out), "against", counter("--drift=35")), `{"steps":35,"inputs":0,"step":35,"minimal":true,"interrupted":false}`)
-	want(t, c.open(out).do("verify"), `{"outcome":"same"}`)
-	want(t, p.do("minimize", "to", uriOf(out), "when", "step == 3"), `{"steps":3,"original":{"steps":100,"inputs":10}}`)
-	want(t, c.failed(p.ask("minimize", "to", uriOf(out)), -32803, "without crashing"), `{"kind":"noFailure"}`)
-	c.failed(p.ask("minimize", "to", uriOf(out), "when", ""), -32602, "empty")
-	c.failed(p.ask("minimize"), -32602, "to is missing")
+	want(t, p.do("minimize", "output", uriOf(out), "against", counter("--drift=35")), `{"steps":35,"inputs":0,"step":35,"minimal":true,"interrupted":false}`)
+	want(t, c.open(out).do("bisect"), `{"outcome":"same"}`)
+	want(t, p.do("minimize", "output", uriOf(out), "when", "step == 3"), `{"steps":3,"original":{"steps":100,"inputs":10}}`)
+	want(t, c.failed(p.ask("minimize", "output", uriOf(out)), -32803, "without crashing"), `{"kind":"noFailure"}`)
+	c.failed(p.ask("minimize", "output", uriOf(out), "when", ""), -32602, "empty")
+	c.failed(p.ask("minimize"), -32602, "output is missing")
 }
 
 func TestACancelledMinimizeAnswersWithTheBestSoFar(t *testing.T) {
@@ -42,9 +42,9 @@ func TestACancelledMinimizeAnswersWithTheBestSoFar(t *testing.T) {
 	quick.do("seek", "step", 100)
 	// This needs every input, so the search has many slow runs to go when it is cancelled.
 	when := fmt.Sprint("state.value == ", decode[struct{ State struct{ Value int } }](t, quick.do("state")).State.Value)
-	id := c.open(path, "--delay=3ms").ask("minimize", "to", uriOf(out), "when", when, "workDoneToken", "shrink")
+	id := c.open(path, "--delay=3ms").ask("minimize", "output", uriOf(out), "when", when, "workDoneToken", "shrink")
 	c.take("the search to begin", func(m message) bool { return bytes.Contains(m.Params, []byte("leaving out")) })
 	c.notify("$/cancelRequest", object{"id": id})
 	want(t, c.result(id), `{"interrupted":true,"minimal":false,"steps":100,"inputs":10}`)
-	want(t, c.open(out).do("verify"), `{"outcome":"same"}`)
+	want(t, c.open(out).do("bisect"), `{"outcome":"same"}`)
 }

@@ -26,7 +26,7 @@ func TestAnUntrustedWorkspaceRunsNothing(t *testing.T) {
 	p := c.openWith(object{"uri": uriOf(c.record("a.jsonl"))})
 	untrusted := fmt.Sprintf(`{"kind":"untrusted","path":%q}`, config)
 	want(t, p.do("restart"), `{"noTarget":`+untrusted+`}`)
-	want(t, c.failed(p.ask("verify"), -32803, "replayd trust"), untrusted)
+	want(t, c.failed(p.ask("bisect"), -32803, "replayd trust"), untrusted)
 	other := c.openWith(object{"uri": uriOf(c.record("b.jsonl", "--drift=9"))})
 	want(t, p.do("bisect", "other", other.id), `{"step":9}`)
 	if _, started := programs.Living(pids); started > 0 {
@@ -43,7 +43,7 @@ func TestTrustCoversOnlyTheWorkspace(t *testing.T) {
 	p := c.openWith(object{"uri": uriOf(c.record("a.jsonl"))})
 	config := c.configure(object{})
 	c.event("replay/didReload", fmt.Sprintf(`{"player":%q,"target":{"label":"counter","config":%q}}`, p.id, config))
-	want(t, p.do("verify"), `{"outcome":"same"}`)
+	want(t, p.do("bisect"), `{"outcome":"same"}`)
 
 	c.write("replayd.json", "{\"targets\":[\n{}]}")
 	want(t, c.call("replay/open", object{"uri": uriOf(sample(t))}), fmt.Sprintf(`{"noTarget":{"kind":"config","path":%q,"line":2}}`, config))
@@ -57,7 +57,7 @@ func TestAChangedRecordingReloads(t *testing.T) {
 	p := c.open(path)
 	unwatched := c.openWith(object{"uri": uriOf(path), "watch": false})
 	p.do("seek", "step", 80)
-	p.do("verify")
+	p.do("bisect")
 
 	save("--steps=90", "--drift=40")
 	c.event("replay/didReload", `{"revision":2,"step":80,"steps":90}`)
@@ -83,7 +83,7 @@ func TestAChangedTargetIsRebuiltAndCheckedAgain(t *testing.T) {
 	edit("--drift=40")
 	c.configure(object{"watch": []string{"code"}, "build": programs.CounterCommand("--source=code", "--record=built")}, "--source=code")
 	p := c.openWith(object{"uri": uriOf(c.record("a.jsonl"))})
-	want(t, p.do("verify"), `{"step":40}`)
+	want(t, p.do("bisect"), `{"step":40}`)
 
 	edit("--drift=60")
 	c.event("replay/didCheck", `{"change":"moved","previousStep":40,"verdict":{"step":60}}`)
@@ -96,7 +96,7 @@ func TestAChangedTargetIsRebuiltAndCheckedAgain(t *testing.T) {
 func TestARequestDoesNotOutliveItsRevision(t *testing.T) {
 	c := start(t, patient)
 	p, _ := c.stalled()
-	id := p.ask("verify", "workDoneToken", 1)
+	id := p.ask("bisect", "workDoneToken", 1)
 	c.event("$/progress", `{"token":1,"value":{"kind":"begin"}}`)
 	c.record("stalled.jsonl", "--drift=70")
 	c.failed(id, -32801, "changed")

@@ -14,6 +14,7 @@ import (
 // hex digits; any case and fewer digits are read.
 type Checksum uint64
 
+// String returns 16 lower-case hex digits.
 func (c Checksum) String() string {
 	text, _ := c.AppendText(make([]byte, 0, 16))
 	return string(text)

@@ -1,8 +1,11 @@
 package sim_test
 
 import (
+	"encoding/binary"
 	"encoding/json"
+	"hash/fnv"
 	"math"
+	"math/rand/v2"
 	"os"
 	"strconv"
 	"testing"
@@ -31,6 +34,19 @@ func TestQuantizedChecksum(t *testing.T) {
 	for _, value := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e10, -1e10} {
 		if got, err := sim.QuantizedChecksum([]float64{0, value}); err == nil {
 			t.Errorf("%v gives %d", value, got)
+		}
+	}
+}
+
+func TestQuantizedChecksumIsFNV1aOfEveryByte(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10_000 {
+		millionths, want := []int64{int64(random.Uint64()) >> (16 + random.IntN(48)), int64(random.Uint64()) >> 30}, fnv.New32a()
+		if err := binary.Write(want, binary.LittleEndian, millionths); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := sim.QuantizedChecksum([]float64{float64(millionths[0]) / 1e6, float64(millionths[1]) / 1e6}); got != sim.Checksum(want.Sum32()) {
+			t.Fatalf("%d millionths: got %d, %v; want %d", millionths, got, err, want.Sum32())
 		}
 	}
 }

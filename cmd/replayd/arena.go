@@ -19,11 +19,12 @@ func arenaCommand() *cobra.Command {
 	}
 	var names []string
 	command := &cobra.Command{
-		Use:     "arena",
-		Short:   "Be the built-in game as a target, with faults to try replayd on",
-		Long:    help.String(),
-		Example: `  replayd bisect replayd-demo/sound.replay.jsonl --against "replayd arena --fault fma@600"`,
-		Args:    cobra.NoArgs,
+		Use:         "arena",
+		Short:       "Be the built-in game as a target, with faults to try replayd on",
+		Long:        help.String(),
+		Example:     `  replayd bisect replayd-demo/sound.replay.jsonl --against "replayd arena --fault fma@600"`,
+		Args:        arguments(0),
+		Annotations: speaksProtocol,
 		RunE: func(*cobra.Command, []string) error {
 			var faults []arena.Fault
 			for _, name := range names {

@@ -24,7 +24,7 @@ func (a *app) bisectCommand() *cobra.Command {
 		Example: `  replayd bisect match.replay.jsonl --target "node target.mjs"
   replayd bisect host.replay.jsonl guest.replay.jsonl
   replayd bisect match.replay.jsonl --target ./old-build --against ./new-build`,
-		Args: files(-1),
+		Args: recordings(1, -1),
 		RunE: func(command *cobra.Command, paths []string) error {
 			if f.watch {
 				return a.watch(command.Context(), [][]string{paths}, f, func(_ string, v compare.Verdict) { a.printVerdict(v) })
@@ -33,8 +33,7 @@ func (a *app) bisectCommand() *cobra.Command {
 		},
 	}
 	f.add(command)
-	f.addShift(command)
-	f.addAgainst(command)
+	f.addSides(command)
 	f.addWatch(command)
 	return command
 }
@@ -62,13 +61,14 @@ func (a *app) bisect(ctx context.Context, paths []string, f compareFlags) error 
 	a.printVerdict(verdict)
 	switch {
 	case verdict.Outcome == compare.Unknown:
-		a.next("info", paths[0])
+		a.next("info", paths[:1])
 	case verdict.Outcome == compare.Same:
 	// With no fields to look at, experiments say more than a picture.
 	case verdict.FieldsStep == nil && len(paths) == 1 && f.against == "":
-		a.next(slices.Concat([]string{"doctor"}, paths, f.words())...)
+		f.read, f.options.Shift = f.read.withoutLogs(), nil
+		a.next("doctor", paths, f.words()...)
 	default:
-		a.next(slices.Concat([]string{"plot"}, paths, f.words(), fieldFlag(verdict), []string{"-o", "divergence.svg"})...)
+		a.next("plot", paths, slices.Concat(f.words(), fieldFlag(verdict), []string{"-o", "divergence.svg"})...)
 	}
 	return verdictStatus(verdict.Outcome)
 }

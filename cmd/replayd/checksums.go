@@ -17,9 +17,9 @@ func (a *app) checksumsCommand() *cobra.Command {
 		Use:     "checksums FILE",
 		Short:   "Run a recording, and print the checksum of every step as CSV",
 		Example: "  replayd checksums match.replay.jsonl > linux.csv",
-		Args:    files(1),
+		Args:    recordings(1, 1),
 		RunE: func(command *cobra.Command, paths []string) error {
-			page, err := a.checksums(command.Context(), paths[0], f)
+			page, err := withPlayer(command.Context(), a, paths[0], f, wholeTimeline)
 			if err != nil {
 				return err
 			}
@@ -39,21 +39,9 @@ func (a *app) checksumsCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) checksums(ctx context.Context, path string, f targetFlags) (host.TimelinePage, error) {
-	e, err := a.newEngine(ctx, f, host.Options{})
-	if err != nil {
+func wholeTimeline(ctx context.Context, player *host.Player) (host.TimelinePage, error) {
+	if err := player.NoTarget(); err != nil {
 		return host.TimelinePage{}, err
 	}
-	defer e.Close()
-	player, err := e.open(ctx, path)
-	if err == nil {
-		err = player.NoTarget()
-	}
-	if err != nil {
-		return host.TimelinePage{}, err
-	}
-	a.warn(player, path)
-	ctx, done := a.err.withProgress(ctx)
-	defer done()
 	return player.Timeline(ctx, host.StepRange{}, math.MaxInt, nil)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/replayd/replayd/internal/conformance"
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 )
 
 func (a *app) checkTargetCommand() *cobra.Command {
@@ -23,21 +24,17 @@ func (a *app) checkTargetCommand() *cobra.Command {
 It checks --target, or FILE's target, or else every target in replayd.json. A recording
 supplies a real seed, configuration and start, and is the only way to check inputs.`,
 		Example: "  replayd check-target\n  replayd check-target match.replay --target \"node target.mjs\"",
-		Args: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			return files(1)(command, args)
-		},
+		Args:    recordings(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if name != "" && f.target != "" {
+				return errors.New("--name picks a target of replayd.json, so it cannot be used with --target")
+			}
 			path := strings.Join(args, "")
-			if len(args) == 1 && path == "" {
-				return errors.New("the recording's name is empty")
-			}
-			if name != "" && (path != "" || f.target != "") {
-				return errors.New("--name picks a target of replayd.json, so it goes with neither a recording nor --target")
-			}
-			results, err := a.checkTargets(command.Context(), f, path, name)
+			results, err := withEngine(command.Context(), a, f, func(ctx context.Context, e *engine) ([]host.Conformance, error) {
+				results, warnings, err := e.CheckTargets(ctx, e.requestFor(path), name)
+				a.warnOf(path, warnings)
+				return results, err
+			})
 			if err != nil {
 				return err
 			}
@@ -45,24 +42,8 @@ supplies a real seed, configuration and start, and is the only way to check inpu
 		},
 	}
 	f.add(command)
-	command.Flags().StringVar(&name, "name", "", "check only the target of this `name` in replayd.json")
+	addTargetName(command, &name)
 	return command
-}
-
-func (a *app) checkTargets(ctx context.Context, f targetFlags, path, name string) ([]host.Conformance, error) {
-	e, err := a.newEngine(ctx, f, host.Options{})
-	if err != nil {
-		return nil, err
-	}
-	defer e.Close()
-	ctx, done := a.err.withProgress(ctx)
-	defer done()
-	e.request.Path = path
-	results, warnings, err := e.CheckTargets(ctx, e.request, name)
-	for _, warning := range warnings {
-		a.err.line("%s %s: %s", a.err.paint(yellow, "warning:"), plainLine(path), plainLine(warning))
-	}
-	return results, err
 }
 
 func (a *app) printConformance(results []host.Conformance) (status error) {
@@ -81,7 +62,7 @@ func (a *app) printConformance(results []host.Conformance) (status error) {
 			if status == nil {
 				outcome, status = e.Outcome, exitCouldNot
 			}
-			a.err.line("%s could not check %s: %s", a.err.paint(red, "replayd:"), plainLine(e.Label), plainText(e.Error))
+			a.err.line("%s could not check %s: %s", a.err.paint(red, "replayd:"), plain.Line(e.Label), plain.Text(e.Error))
 		} else if result.Count(conformance.Fault) > 0 {
 			e.Outcome, outcome, status = "fault", "fault", exitDiverged
 		}
@@ -101,25 +82,20 @@ func (a *app) printConformance(results []host.Conformance) (status error) {
 }
 
 func (a *app) printChecks(result host.Conformance) {
-	const indent = 25
 	styles := map[conformance.Status]style{conformance.OK: green, conformance.Skipped: dim, conformance.Warning: yellow, conformance.Fault: red}
-	hang := func(text string) string {
-		return strings.Join(a.out.wrap(plainText(text), indent), "\n"+strings.Repeat(" ", indent))
-	}
+	var rows []checkRow
 	for _, check := range result.Checks {
-		a.out.line("%s  %-14s  %s", a.out.paint(styles[check.Status], fmt.Sprintf("%-7s", check.Status)), check.Check, hang(check.Detail))
-		if check.Mend != "" {
-			a.out.line("%*s%s", indent, "", a.out.paint(cyan, hang(check.Mend)))
-		}
+		rows = append(rows, checkRow{string(check.Status), check.Check, check.Detail, check.Mend, styles[check.Status]})
 	}
-	verdict := a.out.paint(green, "No fault in "+plainLine(result.Label))
+	a.out.checklist(rows, "check")
+	verdict := a.out.paint(green, "No fault in "+plain.Line(result.Label))
 	if result.Count(conformance.Fault) > 0 {
-		verdict = a.out.paint(red, plainLine(result.Label)+" needs mending")
+		verdict = a.out.paint(red, plain.Line(result.Label)+" needs mending")
 	}
 	var counts []string
 	for _, status := range []conformance.Status{conformance.Fault, conformance.Warning, conformance.OK, conformance.Skipped} {
-		if n := result.Count(status); n > 1 && (status == conformance.Fault || status == conformance.Warning) {
-			counts = append(counts, fmt.Sprintf("%d %ss", n, status))
+		if n := result.Count(status); n > 0 && (status == conformance.Fault || status == conformance.Warning) {
+			counts = append(counts, counted(n, string(status)))
 		} else if n > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", n, status))
 		}

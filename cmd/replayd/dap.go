@@ -11,9 +11,10 @@ import (
 func dapCommand() *cobra.Command {
 	var f targetFlags
 	command := &cobra.Command{
-		Use:   "dap",
-		Short: "Run the debug adapter for an editor, on stdin and stdout",
-		Args:  cobra.NoArgs,
+		Use:         "dap",
+		Short:       "Run the debug adapter for an editor, on stdin and stdout",
+		Args:        arguments(0),
+		Annotations: speaksProtocol,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := prepareToServe(f); err != nil {
 				return err
@@ -21,6 +22,6 @@ func dapCommand() *cobra.Command {
 			return dap.Serve(command.Context(), os.Stdin, os.Stdout, dap.Options{Config: f.config, Timeout: f.timeout})
 		},
 	}
-	f.addLimits(command)
+	f.addForServing(command)
 	return command
 }

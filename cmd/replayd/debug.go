@@ -9,31 +9,30 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/targets"
 )
 
 func (a *app) debugCommand() *cobra.Command {
 	var f compareFlags
-	var step int
+	var step *int
 	command := &cobra.Command{
-		Use:   "debug FILE [OTHER...]",
+		Use:   "debug A [B...]",
 		Short: "Hold a fresh target just before a step, for your own debugger",
 		Long: `Hold a fresh target just before a step, for your own debugger.
 
-It prints the process id and waits. Attach, set breakpoints, and press Enter: the one step runs, with no time-out.
-The default step is the one that bisect finds, or else the one at which the target fails.`,
+It prints the process id and waits. Attach, set breakpoints, and press Enter: the one step runs, with no timeout.
+It is the one that gives --step. The default is the step that bisect finds with the same sides,
+or else the one at which the target fails.`,
 		Example: "  replayd debug match.replay.jsonl --target ./mygame --step 1234",
-		Args:    files(-1),
+		Args:    recordings(1, -1),
 		RunE: func(command *cobra.Command, paths []string) error {
-			if command.Flags().Changed("step") {
-				return a.debug(command.Context(), paths, &step, f)
-			}
-			return a.debug(command.Context(), paths, nil, f)
+			return a.debug(command.Context(), paths, step, f)
 		},
 	}
+	addStep(command, &step)
 	f.add(command)
-	f.addAgainst(command)
-	command.Flags().IntVar(&step, "step", 0, "the `step` whose state the debugged step is to give (default: the first divergent one)")
+	f.addSides(command)
 	return command
 }
 
@@ -49,7 +48,7 @@ func (a *app) debug(ctx context.Context, paths []string, step *int, f compareFla
 	if err != nil {
 		return err
 	}
-	a.warn(player, paths[0])
+	a.warnOf(paths[0], player.Info().Warnings)
 	preparing, done := a.err.withProgress(ctx)
 	debuggee, err := player.PrepareDebuggee(preparing, step, comparison)
 	if done(); err != nil {
@@ -101,10 +100,10 @@ func (a *app) printDebuggee(d host.Debuggee) {
 		a.out.line("  In a terminal:  %s", a.out.paint(bold, d.Command))
 	}
 	if d.Attach != nil {
-		a.out.line("  In launch.json: %s", plainText(string(d.Attach)))
+		a.out.line("  In launch.json: %s", plain.Text(string(d.Attach)))
 	}
 	for _, note := range d.Notes {
-		a.out.line("%s %s", a.out.paint(yellow, "Note:"), plainLine(note))
+		a.out.note(plain.Line(note))
 	}
 }
 
@@ -146,7 +145,7 @@ func (l *debuggeeLog) copy() {
 	}
 	for _, line := range l.player.Log(l.last) {
 		if l.last = line.Number; line.Source == string(targets.RoleDebuggee) {
-			l.to.line("%s %s", l.to.paint(dim, "target:"), plainText(line.Text))
+			l.to.targetLine(line.Text)
 		}
 	}
 }

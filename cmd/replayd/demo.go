@@ -9,6 +9,7 @@ import (
 	"github.com/replayd/replayd/internal/compare"
 	"github.com/replayd/replayd/internal/demo"
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/plots"
 )
@@ -17,8 +18,9 @@ func (a *app) demoCommand() *cobra.Command {
 	var dir string
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Record a match on a sound and a faulty build, bisect them and plot it",
-		Args:  cobra.NoArgs,
+		Short: "See a divergence found in the built-in game, with nothing to set up",
+		Long:  "Record a match of the built-in game on a sound and a faulty build, bisect the two, and plot the result.",
+		Args:  arguments(0),
 		RunE:  func(command *cobra.Command, _ []string) error { return a.demo(command.Context(), dir) },
 	}
 	command.Flags().StringVar(&dir, "dir", "replayd-demo", "the `folder` for the recordings and the plot")
@@ -58,7 +60,7 @@ func (a *app) demo(ctx context.Context, dir string) error {
 	}
 	a.out.line("Recorded one match of the built-in game twice: on a sound build, and on one that fuses a multiply and an add.\n")
 	a.printVerdict(verdict)
-	a.out.line("\nWrote the plot to %s.", plainLine(plot))
-	a.next("bisect", recorded.Sound, "--against", "replayd arena --fault entity-ids@300")
+	a.out.line("\nWrote the plot to %s.", plain.Line(plot))
+	a.next("bisect", []string{recorded.Sound}, "--against", "replayd arena --fault entity-ids@300")
 	return nil
 }

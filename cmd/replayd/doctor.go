@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -11,23 +10,25 @@ import (
 
 	"github.com/replayd/replayd/internal/doctor"
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
 	var f compareFlags
 	var settings doctor.Settings
-	var budget time.Duration
+	budget := doctor.DefaultBudget * time.Second
 	command := &cobra.Command{
-		Use:     "doctor FILE",
-		Short:   "Run experiments on the target to name the cause",
+		Use:   "doctor FILE",
+		Short: "Run experiments on the target to name the cause",
+		Long: `Run experiments on the target to name the cause.
+
+It runs the recording in many ways that should all give the same run: in fresh processes, with pauses,
+after a reset, from snapshots. The exit status is 1 if one does not.`,
 		Example: "  replayd doctor match.replay\n  replayd doctor match.replay --repeat 20 --only fresh-runs",
-		Args:    files(1),
+		Args:    recordings(1, 1),
 		RunE: func(command *cobra.Command, paths []string) error {
-			if budget <= 0 {
-				return errors.New("--budget must be positive")
-			}
 			settings.Budget, settings.Ignore, settings.Tolerance = budget.Seconds(), f.options.Ignore, f.options.Tolerance
-			report, err := a.doctor(command.Context(), paths[0], f.targetFlags, settings)
+			report, err := a.doctor(command.Context(), paths[0], f, settings)
 			if err != nil {
 				return err
 			}
@@ -42,35 +43,35 @@ func (a *app) doctorCommand() *cobra.Command {
 			return nil
 		},
 	}
-	f.add(command)
-	command.Flags().IntVar(&settings.Repeat, "repeat", doctor.DefaultRepeat, "compare this `many` fresh runs; more catch rarer faults")
-	command.Flags().DurationVar(&budget, "budget", doctor.DefaultBudget*time.Second, "about how long to look; confirming a finding takes extra")
+	command.Flags().IntVar(&settings.Repeat, "repeat", doctor.DefaultRepeat, "the `number` of fresh runs to compare; more catch rarer faults")
+	command.Flags().Var((*positiveTime)(&budget), "budget", "about how much `time` to spend; confirming a finding takes extra")
 	command.Flags().StringSliceVar(&settings.Only, "only", nil, "run only these `experiments`: "+strings.Join(doctor.Names(), ", "))
+	f.addFilter(command)
+	f.add(command)
 	return command
 }
 
-func (a *app) doctor(ctx context.Context, path string, f targetFlags, settings doctor.Settings) (doctor.Report, error) {
-	e, err := a.newEngine(ctx, f, host.Options{})
-	if err != nil {
-		return doctor.Report{}, err
+func (a *app) doctor(ctx context.Context, path string, f compareFlags, settings doctor.Settings) (doctor.Report, error) {
+	report, err := withPlayer(ctx, a, path, f.targetFlags, func(ctx context.Context, player *host.Player) (doctor.Report, error) {
+		return player.Doctor(ctx, settings)
+	})
+	// The engine's command names the target already.
+	f.targetFlags = targetFlags{timeout: f.timeout, read: f.read}
+	if words := f.words(); len(words) > 0 {
+		for i := range report.Findings {
+			report.Findings[i].Reproduce += " " + commandLine(words...)
+		}
 	}
-	defer e.Close()
-	player, err := e.open(ctx, path)
-	if err != nil {
-		return doctor.Report{}, err
-	}
-	a.warn(player, path)
-	ctx, done := a.err.withProgress(ctx)
-	defer done()
-	return player.Doctor(ctx, settings)
+	return report, err
 }
 
 func (a *app) printReport(report doctor.Report) {
-	styles := map[doctor.Result]style{doctor.Passed: green, doctor.Failed: red, doctor.Skipped: yellow}
+	styles := map[doctor.Result]style{doctor.Passed: green, doctor.Failed: red, doctor.Skipped: dim}
+	var rows []checkRow
 	for _, e := range report.Experiments {
-		detail := strings.ReplaceAll(plainText(e.Detail), "\n", "\n"+strings.Repeat(" ", 25))
-		a.out.line("%s  %-14s  %s", a.out.paint(styles[e.Result], fmt.Sprintf("%-7s", e.Result)), e.Name, a.out.paint(dim, detail))
+		rows = append(rows, checkRow{result: string(e.Result), name: e.Name, detail: e.Detail, style: styles[e.Result]})
 	}
+	a.out.checklist(rows, "experiment")
 	if report.Covered < report.LastStep {
 		a.out.line("\nThe budget covered steps %d to %d of %d. A larger --budget goes further.", report.FirstStep, report.Covered, report.LastStep)
 	}
@@ -79,7 +80,7 @@ func (a *app) printReport(report doctor.Report) {
 	}
 	for i, finding := range report.Findings {
 		a.out.line("\n%s", a.out.paint(red, fmt.Sprintf("%s, at step %d", finding.Cause, finding.Step)))
-		a.out.line("  %s", strings.Join(a.out.wrap(plainLine(finding.Evidence), 2), "\n  "))
+		a.out.line("  %s", strings.Join(a.out.wrap(plain.Line(finding.Evidence), 2), "\n  "))
 		if i == 0 || report.Findings[i-1].Cause != finding.Cause {
 			a.out.line("  %s", strings.Join(a.out.wrap(finding.Meaning, 2), "\n  "))
 		}
@@ -87,6 +88,6 @@ func (a *app) printReport(report doctor.Report) {
 		if finding.FieldsStep != nil {
 			a.printFields(finding.Fields, finding.FieldCount, *finding.FieldsStep)
 		}
-		a.out.line("\n%s %s", a.out.paint(dim, "To see it again:"), plainLine(finding.Reproduce))
+		a.out.line("\n%s %s", a.out.paint(dim, "To see it again:"), plain.Command(finding.Reproduce))
 	}
 }

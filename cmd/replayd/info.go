@@ -11,14 +11,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 )
 
 func (a *app) infoCommand() *cobra.Command {
 	var f targetFlags
 	command := &cobra.Command{
-		Use:   "info FILE",
-		Short: "Show what is in a recording",
-		Args:  files(1),
+		Use:     "info FILE",
+		Short:   "Show what is in a recording or a checksum log; needs no target",
+		Example: "  replayd info match.replay.jsonl",
+		Args:    recordings(1, 1),
 		RunE: func(command *cobra.Command, paths []string) error {
 			e, err := a.newEngine(command.Context(), f, host.Options{})
 			if err != nil {
@@ -40,8 +42,9 @@ func (a *app) infoCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().StringVar(&f.config, "config", "", "take the options for reading from this replayd.json `file`")
+	addConfig(command, &f.config)
 	f.read.add(command)
+	f.read.addLogs(command)
 	return command
 }
 
@@ -49,7 +52,7 @@ func (a *app) printInfo(path string, info host.Info, f targetFlags) {
 	var rows [][]string
 	add := func(name, value string) {
 		if value != "" {
-			rows = append(rows, []string{name, shorten(plainLine(value), a.out.width()-20)})
+			rows = append(rows, []string{name, shorten(plain.Line(value), a.out.width()-20)})
 		}
 	}
 	oneLine := func(text []byte) string {
@@ -72,14 +75,19 @@ func (a *app) printInfo(path string, info host.Info, f targetFlags) {
 	add("keyframes", strconv.Itoa(info.Keyframes))
 	add("states", strconv.Itoa(info.States))
 	add("marks", strconv.Itoa(info.Marks))
-	a.out.line("%s", a.out.paint(bold, plainLine(path)))
-	a.out.table(rows, false)
-	for _, warning := range info.Warnings {
-		a.out.line("  %s %s", a.out.paint(yellow, "warning:"), plainLine(warning))
-	}
+	a.printFacts(path, rows, info.Warnings)
 	if info.Checksums > 0 {
-		a.next(append([]string{"verify", path}, f.words()...)...)
+		a.next("verify", []string{path}, f.words()...)
 	} else {
-		a.next(append([]string{"checksums", path}, f.words()...)...)
+		f.read = f.read.withoutLogs()
+		a.next("checksums", []string{path}, f.words()...)
+	}
+}
+
+func (a *app) printFacts(path string, rows [][]string, warnings []string) {
+	a.out.line("%s", a.out.paint(bold, plain.Line(path)))
+	a.out.table(rows, false)
+	for _, warning := range warnings {
+		a.out.line("  %s %s", a.out.paint(yellow, "warning:"), plain.Line(warning))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 )
 
 // printLogInfo says what was recognised in a checksum log.
@@ -12,7 +13,7 @@ func (a *app) printLogInfo(path string, info host.Info) {
 	log := info.Log
 	var rows [][]string
 	add := func(name, format string, args ...any) {
-		rows = append(rows, []string{name, plainLine(fmt.Sprintf(format, args...))})
+		rows = append(rows, []string{name, plain.Line(fmt.Sprintf(format, args...))})
 	}
 	add("format", "%s (%s)", info.Format, log.Shape)
 	if info.ReadConfig != "" {
@@ -34,12 +35,8 @@ func (a *app) printLogInfo(path string, info host.Info) {
 	if log.UnconfirmedFrom != nil {
 		add("rollbacks", "%d, so the steps from %d on are unconfirmed", log.Rollbacks, *log.UnconfirmedFrom)
 	}
-	a.out.line("%s", a.out.paint(bold, plainLine(path)))
-	a.out.table(rows, false)
+	a.printFacts(path, rows, info.Warnings)
 	if digitsOnly {
-		a.out.line("  %s digits alone may be decimal or hex; a comparison takes the radix that suits the other side, and --log-radix settles it", a.out.paint(dim, "note:"))
-	}
-	for _, warning := range info.Warnings {
-		a.out.line("  %s %s", a.out.paint(yellow, "warning:"), plainLine(warning))
+		a.out.line("  %s digits alone may be decimal or hex; a comparison takes the radix that suits the other side, and --log-radix settles it", a.out.paint(cyan, "note:"))
 	}
 }

@@ -8,21 +8,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/starter"
-	"github.com/replayd/replayd/internal/targets"
 )
 
 func (a *app) initCommand() *cobra.Command {
 	var language string
 	command := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Write replayd.json and a starter that records and serves",
-		Long: `Write replayd.json and a starter that records and serves.
+		Short: "Write replayd.json and a starter for connecting your simulation",
+		Long: `Write replayd.json and a starter for connecting your simulation.
 
-The starter is a small game to replace with yours, in a folder of its own.
+The starter is a small game that records itself and is a target. It has a folder of its own; replace it with yours.
 No file is overwritten, and an existing replayd.json only gains a target.`,
 		Example: "  replayd init\n  replayd init --language node mygame",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    arguments(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			result, err := starter.Write(filepath.Clean(strings.Join(args, "")), language)
 			if err != nil {
@@ -35,7 +35,7 @@ No file is overwritten, and an existing replayd.json only gains a target.`,
 			return nil
 		},
 	}
-	command.Flags().StringVar(&language, "language", "", "go, node or c (default: from the folder's files)")
+	command.Flags().StringVar(&language, "language", "", "the starter's `language`: go, node or c (default: by the folder's files)")
 	return command
 }
 
@@ -54,13 +54,13 @@ func (a *app) printStarter(r starter.Result) {
 	}
 	a.out.line("\nThe target is named %s. Your simulation goes in %s.", a.out.paint(bold, r.Name), r.Game)
 	for _, note := range r.Notes {
-		a.out.line("%s", strings.Join(a.out.wrap(plainLine(note), 0), "\n"))
+		a.out.line("%s", strings.Join(a.out.wrap(plain.Line(note), 0), "\n"))
 	}
 	a.out.line("\n%s", a.out.paint(dim, "Next:"))
 	if r.Dir != "." {
-		a.out.line("  %s", plainLine(targets.JoinCommand("cd", r.Dir)))
+		a.out.line("  %s", commandLine("cd", r.Dir))
 	}
 	for _, words := range r.Next {
-		a.out.line("  %s", plainLine(targets.JoinCommand(words...)))
+		a.out.line("  %s", commandLine(words...))
 	}
 }

@@ -12,36 +12,30 @@ import (
 
 	"github.com/replayd/replayd/internal/compare"
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/plots"
 )
 
 func (a *app) plotCommand() *cobra.Command {
 	var (
-		f        compareFlags
-		request  compare.FigureRequest
-		options  plots.Options
-		output   string
-		panels   []string
-		from, to int
+		f       compareFlags
+		request compare.FigureRequest
+		options plots.Options
+		output  string
+		panels  []string
 	)
 	command := &cobra.Command{
 		Use:   "plot A [B...] -o OUT",
-		Short: "Draw where two runs part, as SVG or PNG",
-		Long:  "Draw where two runs part, as SVG or PNG. The sides are those of bisect.",
+		Short: "Draw where two runs diverge, as SVG or PNG",
+		Long:  "Draw where two runs diverge. The sides are those of bisect, and OUT ends in .svg or .png.",
 		Example: `  replayd plot match.replay.jsonl -o divergence.svg
   replayd plot a.replay.jsonl b.replay.jsonl --from 500 --to 700 --field 'bodies[id=17].vx' -o vx.png`,
-		Args: files(-1),
+		Args: recordings(1, -1),
 		RunE: func(command *cobra.Command, paths []string) error {
 			options.Format = plots.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(output), ".")))
 			if options.Format != plots.SVG && options.Format != plots.PNG {
 				return fmt.Errorf("%s must end in .svg or .png", output)
-			}
-			if command.Flags().Changed("from") {
-				request.From = &from
-			}
-			if command.Flags().Changed("to") {
-				request.To = &to
 			}
 			for _, panel := range panels {
 				request.Panels = append(request.Panels, compare.Panel(panel))
@@ -49,19 +43,16 @@ func (a *app) plotCommand() *cobra.Command {
 			return a.plot(command.Context(), paths, f, request, options, output)
 		},
 	}
-	f.add(command)
-	f.addShift(command)
-	f.addAgainst(command)
+	addOutput(command, &output)
+	addRange(command, &request.From, &request.To)
 	flags := command.Flags()
-	flags.StringVarP(&output, "output", "o", "", "the `file` to write, ending in .svg or .png")
-	flags.IntVar(&from, "from", 0, "the first `step` to show")
-	flags.IntVar(&to, "to", 0, "the last `step` to show")
 	flags.StringVar(&request.Field, "field", "", "also plot the number at this `path` of the state, or an expression's value")
 	flags.StringSliceVar(&panels, "panels", nil, "draw only these `panels`: timeline, divergence, field")
-	flags.StringVar((*string)(&options.Theme), "theme", "light", "light or dark")
-	flags.IntVar(&options.Width, "width", 0, "in `pixels` (default 960)")
-	flags.IntVar(&options.Height, "height", 0, "in `pixels` (default: what the panels need)")
-	cobra.CheckErr(command.MarkFlagRequired("output"))
+	flags.StringVar((*string)(&options.Theme), "theme", "light", "the `theme`: light or dark")
+	flags.IntVar(&options.Width, "width", 0, "the width in `pixels` (default 960)")
+	flags.IntVar(&options.Height, "height", 0, "the height in `pixels` (default: what the panels need)")
+	f.addSides(command)
+	f.add(command)
 	return command
 }
 
@@ -75,9 +66,9 @@ func (a *app) plot(ctx context.Context, paths []string, f compareFlags, request 
 	if err != nil {
 		return err
 	}
-	a.warn(player, paths[0])
+	a.warnOf(paths[0], player.Info().Warnings)
 	if noTarget := player.NoTarget(); noTarget != nil && len(paths) == 1 && f.against == "" {
-		a.err.line("%s the plot shows only the file: %s", a.err.paint(yellow, "warning:"), plainText(noTarget.Error()))
+		a.err.warning("the plot shows only the file: " + noTarget.Error())
 	}
 	layout, err := a.writePlot(ctx, player, comparison, request, options, output)
 	if err != nil {
@@ -86,7 +77,7 @@ func (a *app) plot(ctx context.Context, paths []string, f compareFlags, request 
 	if a.json {
 		return a.printJSON(map[string]any{"file": output, "layout": layout})
 	}
-	a.out.line("Wrote %s, steps %d to %d.", plainLine(output), layout.From, layout.To)
+	a.out.line("Wrote %s, steps %d to %d.", plain.Line(output), layout.From, layout.To)
 	return nil
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/replayd/replayd/internal/simtest/programs"
 )
 
-// TestMain puts replayd and the counter target on the PATH.
+// TestMain puts replayd and two targets on the PATH.
 func TestMain(m *testing.M) {
 	// The race detector would keep every process for a second after its end.
 	if err := os.Setenv("GORACE", "atexit_sleep_ms=0"); err != nil {
@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"replayd": func() { os.Exit(runLogged(os.Args[1:])) },
 		"counter": func() { os.Exit(programs.Counter(os.Args[1:])) },
+		"markup":  serveMarkup,
 	})
 }
 

@@ -16,13 +16,14 @@ import (
 func serveCommand() *cobra.Command {
 	var f targetFlags
 	command := &cobra.Command{
-		Use:   "serve",
-		Short: "Run the daemon for an editor, on stdin and stdout",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return serve(command.Context(), f) },
+		Use:         "serve",
+		Short:       "Run the daemon for an editor, on stdin and stdout",
+		Args:        arguments(0),
+		Annotations: speaksProtocol,
+		RunE:        func(command *cobra.Command, _ []string) error { return serve(command.Context(), f) },
 	}
-	f.addLimits(command)
-	command.Flags().Bool("stdio", true, "accepted because editors pass it; there is no other transport")
+	f.addForServing(command)
+	addStdio(command, new(bool)) // Editors pass it.
 	return command
 }
 

@@ -4,23 +4,31 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/replayd/replayd/internal/compare"
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 )
 
 func (a *app) stateCommand() *cobra.Command {
 	var f targetFlags
-	var step int
+	var step *int
 	command := &cobra.Command{
 		Use:     "state FILE --step N",
 		Short:   "Show the state at a step",
 		Example: "  replayd state match.replay.jsonl --step 600",
-		Args:    files(1),
+		Args:    recordings(1, 1),
 		RunE: func(command *cobra.Command, paths []string) error {
-			view, err := a.state(command.Context(), paths[0], step, f)
+			if step == nil {
+				return errors.New("state needs --step, as in --step 600")
+			}
+			view, err := withPlayer(command.Context(), a, paths[0], f, func(ctx context.Context, player *host.Player) (host.StateView, error) {
+				return a.state(ctx, player, *step)
+			})
 			if err != nil {
 				return err
 			}
@@ -30,31 +38,18 @@ func (a *app) stateCommand() *cobra.Command {
 			return a.printState(view)
 		},
 	}
+	addStep(command, &step)
 	f.add(command)
-	command.Flags().IntVar(&step, "step", 0, "the `step` to show")
-	cobra.CheckErr(command.MarkFlagRequired("step"))
 	return command
 }
 
-func (a *app) state(ctx context.Context, path string, step int, f targetFlags) (host.StateView, error) {
-	e, err := a.newEngine(ctx, f, host.Options{})
-	if err != nil {
-		return host.StateView{}, err
-	}
-	defer e.Close()
-	player, err := e.open(ctx, path)
-	if err != nil {
-		return host.StateView{}, err
-	}
-	a.warn(player, path)
-	ctx, done := a.err.withProgress(ctx)
-	defer done()
+func (a *app) state(ctx context.Context, player *host.Player, step int) (host.StateView, error) {
 	if _, err := player.Seek(ctx, step, false); err != nil {
 		return host.StateView{}, err
 	}
 	sums, err := player.Checksum(ctx)
 	if err == nil && sums.Checksum != nil && sums.Recorded != nil && *sums.Checksum != *sums.Recorded {
-		a.err.line("%s the target has left the recording: the recorded checksum of step %d is %s", a.err.paint(yellow, "warning:"), step, sums.Recorded)
+		a.err.warning(fmt.Sprintf("the target has left the recording: the recorded checksum of step %d is %s", step, sums.Recorded))
 	}
 	return player.State(ctx)
 }
@@ -65,12 +60,12 @@ func (a *app) printState(view host.StateView) error {
 		return err
 	}
 	heading := fmt.Sprintf("Step %d", view.Step)
-	if view.Recorded {
+	if view.StateFrom == compare.Recorded {
 		heading += ", as recorded"
 	}
 	if view.Checksum != nil {
 		heading += ", checksum " + view.Checksum.String()
 	}
-	a.out.line("%s\n%s", a.out.paint(bold, heading), plainText(indented.String()))
+	a.out.line("%s\n%s", a.out.paint(bold, heading), plain.Text(indented.String()))
 	return nil
 }

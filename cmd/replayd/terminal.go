@@ -2,16 +2,15 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/term"
 
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/progress"
 )
 
@@ -52,7 +51,7 @@ func (t *terminal) paint(s style, text string) string {
 
 // line prints a line. Text from files and targets must have been made plain.
 func (t *terminal) line(format string, args ...any) {
-	t.write(fmt.Sprintf(format, args...)+"\n", false)
+	t.write(plain.ForLog(fmt.Sprintf(format, args...))+"\n", false)
 }
 
 func (t *terminal) write(text string, isBar bool) {
@@ -65,6 +64,17 @@ func (t *terminal) write(text string, isBar bool) {
 	if _, err := t.file.WriteString(text); t.failure == nil {
 		t.failure = err
 	}
+}
+
+// above lets another stream print on the same screen, by taking the progress bar off it meanwhile.
+func (t *terminal) above(show func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.showing {
+		_, _ = t.file.WriteString("\r\x1b[K") // The next write meets any failure again.
+		t.showing = false
+	}
+	show()
 }
 
 func (t *terminal) failed() error {
@@ -107,7 +117,7 @@ func (t *terminal) withProgress(ctx context.Context) (_ context.Context, done fu
 		const cells = 20
 		filled := int(fraction * cells)
 		bar := t.paint(cyan, strings.Repeat("█", filled)) + t.paint(dim, strings.Repeat("░", cells-filled))
-		t.write(fmt.Sprintf("%s %3.0f%% %s", bar, 100*fraction, shorten(message, t.width()-cells-8)), true)
+		t.write(fmt.Sprintf("%s %3.0f%% %s", bar, 100*fraction, shorten(plain.Line(message), t.width()-cells-8)), true)
 	})
 	return progress.With(ctx, meter.Update), func() {
 		meter.Stop()
@@ -137,35 +147,4 @@ func (t *terminal) table(rows [][]string, head bool) {
 		}
 		t.line("%s", line)
 	}
-}
-
-func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.out.file)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
-// plainText spells out what a terminal would obey, but keeps lines and tabs.
-func plainText(text string) string { return escapeControls(text, "\n\t") }
-
-// plainLine is plainText for what must stay on one line.
-func plainLine(text string) string { return escapeControls(text, "") }
-
-func escapeControls(text, kept string) string {
-	var plain strings.Builder
-	for _, r := range text {
-		if (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(kept, r) {
-			fmt.Fprintf(&plain, `\u%04x`, r)
-		} else {
-			plain.WriteRune(r)
-		}
-	}
-	return plain.String()
-}
-
-func shorten(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
 }

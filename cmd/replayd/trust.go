@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/targets"
 )
 
@@ -22,14 +24,17 @@ func (a *app) trustCommand() *cobra.Command {
 	var path string
 	command := &cobra.Command{
 		Use:   "trust [FILE]",
-		Short: "Allow the commands in a replayd.json, until it changes",
-		Long: `Allow the commands in a replayd.json, until it changes.
+		Short: "Trust the commands in a replayd.json, until it changes",
+		Long: `Trust the commands in a replayd.json, until it changes.
 
 Recordings come from strangers, often in a folder with other files, so replayd runs
-nothing from a replayd.json that you have not accepted. The default is the nearest one.`,
-		Args: cobra.MaximumNArgs(1),
+nothing from a replayd.json that you have not trusted. The default is the nearest one.`,
+		Example: "  replayd trust\n  replayd trust ../mygame/replayd.json --revoke",
+		Args:    arguments(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 1 {
+			if len(args) == 1 && path != "" {
+				return errors.New("name the file once: as FILE, or with --config")
+			} else if len(args) == 1 {
 				path = args[0]
 			}
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -38,14 +43,14 @@ nothing from a replayd.json that you have not accepted. The default is the neare
 			if path == "" {
 				var found bool
 				if path, found = targets.Nearest("."); !found {
-					return fmt.Errorf("there is no %s in this folder or above it", targets.ConfigName)
+					return fmt.Errorf("there is no %s in this folder or above it; name one, or start with replayd init", targets.ConfigName)
 				}
 			}
 			return a.trust(path, !revoke)
 		},
 	}
 	command.Flags().BoolVar(&revoke, "revoke", false, "stop trusting it")
-	command.Flags().StringVar(&path, "config", "", "the same as `FILE`")
+	addConfig(command, &path)
 	return command
 }
 
@@ -62,10 +67,10 @@ func (a *app) trust(path string, trusted bool) (err error) {
 	case a.json:
 		return a.printJSON(map[string]any{"file": path, "trusted": trusted})
 	case trusted:
-		a.out.line("Trusted %s, which runs:", plainLine(config.Path))
+		a.out.line("Trusted %s, which runs:", plain.Line(config.Path))
 		listCommands(a.out, config)
 	default:
-		a.out.line("No longer trusting %s.", plainLine(path))
+		a.out.line("No longer trusting %s.", plain.Line(path))
 	}
 	return nil
 }
@@ -83,7 +88,7 @@ func listCommands(t *terminal, config *targets.Config) {
 		}
 		for _, command := range [][]string{spec.Build, spec.Command} {
 			if len(command) > 0 {
-				rows = append(rows, []string{plainLine(spec.Name), plainLine(setting + targets.JoinCommand(command...))})
+				rows = append(rows, []string{plain.Line(spec.Name), plain.Line(setting + targets.JoinCommand(command...))})
 			}
 		}
 	}
@@ -103,7 +108,7 @@ func (a *app) trustPrompt(ctx context.Context) func(*targets.Config) bool {
 		if declined[config.Path] || config.Trusted() {
 			return !declined[config.Path]
 		}
-		a.err.line("%s is new or has changed. It runs:", plainLine(config.Path))
+		a.err.line("%s is new or has changed. It runs:", plain.Line(config.Path))
 		listCommands(a.err, config)
 		a.err.write("Allow these commands? [y/N] ", false)
 		answers := make(chan string, 1)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/replay/diverge"
 )
 
@@ -14,6 +15,8 @@ const (
 	shownFields = 10
 	// valueWidth fits any float64 or 64-bit integer, which are never cut.
 	valueWidth = 36
+	// missing stands for a field that a state lacks.
+	missing = "(missing)"
 )
 
 func verdictStatus(outcome compare.Outcome) error {
@@ -37,7 +40,7 @@ func divergedAt(v compare.Verdict) string {
 	case v.Exact:
 		return fmt.Sprintf("at step %d", *v.Step)
 	case v.LastMatch != nil:
-		return fmt.Sprintf("after step %d, by step %d", *v.LastMatch, *v.Step)
+		return fmt.Sprintf("between steps %d and %d", *v.LastMatch+1, *v.Step)
 	default:
 		return fmt.Sprintf("by step %d", *v.Step)
 	}
@@ -63,14 +66,14 @@ func (a *app) printVerdict(v compare.Verdict) {
 	var rows [][]string
 	for i, side := range v.Sides {
 		name := map[int]string{v.Pair[0]: "side a", v.Pair[1]: "side b"}[i]
-		rows = append(rows, []string{cmp.Or(name, "also"), plainLine(side.Label)})
+		rows = append(rows, []string{cmp.Or(name, "also"), plain.Line(side.Label)})
 	}
 	for _, i := range v.OddOnesOut {
-		rows = append(rows, []string{"odd one out", plainLine(v.Sides[i].Label)})
+		rows = append(rows, []string{"odd one out", plain.Line(v.Sides[i].Label)})
 	}
 	rows = append(rows, []string{"compared", describeCompared(v.Compared)})
 	if len(v.Parts) > 0 {
-		rows = append(rows, []string{"differs in", plainLine(strings.Join(v.Parts, ", "))})
+		rows = append(rows, []string{"differs in", plain.Line(strings.Join(v.Parts, ", "))})
 	}
 	a.out.table(rows, false)
 	a.printNotes(v.Notes)
@@ -84,7 +87,7 @@ func (a *app) printNotes(notes []string) {
 		a.out.line("")
 	}
 	for _, note := range notes {
-		a.out.line("  %s %s", a.out.paint(yellow, "•"), strings.Join(a.out.wrap(plainText(note), 4), "\n    "))
+		a.out.line("  %s %s", a.out.paint(yellow, "•"), strings.Join(a.out.wrap(plain.Text(note), 4), "\n    "))
 	}
 }
 
@@ -97,7 +100,7 @@ func (a *app) printFields(fields []diverge.Field, count, step int) {
 	rows := [][]string{{"field", "a", "b", ""}}
 	for _, field := range fields[:min(len(fields), shownFields)] {
 		valueA, valueB := fieldValues(field)
-		rows = append(rows, []string{plainLine(cmp.Or(field.Path, "(the state)")), valueA, valueB, describeDistance(field)})
+		rows = append(rows, []string{plain.Line(cmp.Or(field.Path, "(the state)")), valueA, valueB, describeDistance(field)})
 	}
 	a.out.table(rows, true)
 	if more := count - shownFields; more > 0 {
@@ -109,9 +112,9 @@ func (a *app) printFields(fields []diverge.Field, count, step int) {
 func fieldValues(field diverge.Field) (a, b string) {
 	text := func(value *string) []rune {
 		if value == nil {
-			return []rune("(absent)")
+			return []rune(missing)
 		}
-		return []rune(plainLine(*value))
+		return []rune(plain.Line(*value))
 	}
 	runesA, runesB := text(field.A), text(field.B)
 	common := 0
@@ -128,12 +131,6 @@ func fieldValues(field diverge.Field) (a, b string) {
 func describeDistance(field diverge.Field) string {
 	// Past this the values are simply different, and a count of ULPs is noise.
 	const telling = 1_000_000
-	count := func(n uint64, unit string) string {
-		if n == 1 {
-			return "1 " + unit
-		}
-		return fmt.Sprintf("%d %ss", n, unit)
-	}
 	switch {
 	case field.Kind != diverge.Changed:
 		return string(field.Kind)
@@ -142,9 +139,9 @@ func describeDistance(field diverge.Field) string {
 	case *field.ULPs == 0 && strings.HasPrefix(*field.A, "-") != strings.HasPrefix(*field.B, "-"):
 		return "sign of zero"
 	case field.ULPs32 != nil && *field.ULPs32 < telling:
-		return count(*field.ULPs32, "float32 ULP")
+		return counted(*field.ULPs32, "float32 ULP")
 	case *field.ULPs < telling:
-		return count(*field.ULPs, "ULP")
+		return counted(*field.ULPs, "ULP")
 	}
 	x, _ := strconv.ParseFloat(*field.A, 64)
 	y, _ := strconv.ParseFloat(*field.B, 64)

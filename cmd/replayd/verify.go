@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,9 +17,6 @@ import (
 	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/internal/suite"
 )
-
-// exitSkip tells git bisect run that a commit cannot be judged.
-const exitSkip exitStatus = 125
 
 type verifyFlags struct {
 	compareFlags
@@ -43,7 +39,7 @@ A PATH is a file, a folder or a pattern such as 'tests/**/boss-*.replay'.`,
   replayd verify recordings/ --shard 2/4 --junit report.xml
   replayd verify win.replay --expect 'state.players[id=1].score == 1200'
   git bisect run replayd verify match.replay --config replayd.json --git-bisect`,
-		Args: files(-1),
+		Args: recordings(1, -1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := f.validate(command); err != nil {
 				return err
@@ -54,7 +50,7 @@ A PATH is a file, a folder or a pattern such as 'tests/**/boss-*.replay'.`,
 				return err
 			case len(paths) == 0:
 				return fmt.Errorf("there are no recordings in %s", strings.Join(args, ", "))
-			case f.expect != "" && len(paths) > 1:
+			case f.expectLog != "" && len(paths) > 1:
 				return fmt.Errorf("--expect-log is for one recording, not %d", len(paths))
 			case !f.watch:
 				return a.verify(command.Context(), f.shard.Of(paths), f)
@@ -65,12 +61,11 @@ A PATH is a file, a folder or a pattern such as 'tests/**/boss-*.replay'.`,
 		},
 	}
 	f.add(command)
-	f.addShift(command)
 	flags := command.Flags()
 	flags.StringArrayVar(&f.expressions, "expect", nil, "an `expression` that must hold at the last step (repeatable)")
-	flags.StringVar(&f.expect, "expect-log", "", "check the run against the checksums in this `log`, not the recorded ones")
-	flags.BoolVar(&f.update, "update", false, "give a new baseline to each file that needs one")
-	flags.IntVarP(&f.jobs, "jobs", "j", 0, "check this `many` files at once (default: one for each core)")
+	flags.StringVar(&f.expectLog, "expect-log", "", "check the run against the checksums in this `log`, not the recorded ones")
+	flags.BoolVar(&f.update, "update", false, "record again, in place, each file that diverges, is of another version or has no checksums")
+	flags.IntVarP(&f.jobs, "jobs", "j", 0, "the `number` of files to check at once (default: one for each core)")
 	flags.StringVar(&f.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
 	flags.Func("shard", "check only part `i/n` of the files, where i is from 1 to n", func(text string) (err error) {
 		f.shard, err = suite.ParseShard(text)
@@ -78,6 +73,8 @@ A PATH is a file, a folder or a pattern such as 'tests/**/boss-*.replay'.`,
 	})
 	flags.BoolVar(&f.gitBisect, "git-bisect", false, "exit as git bisect run needs: 1 for bad, and 125 for a commit that cannot be built or judged")
 	f.addWatch(command)
+	f.addFilter(command)
+	f.addLogs(command)
 	return command
 }
 
@@ -97,10 +94,6 @@ func (f *verifyFlags) validate(command *cobra.Command) error {
 	switch {
 	case f.jobs < 1:
 		return errors.New("--jobs must be 1 or more")
-	case given("expect-log") && strings.TrimSpace(f.expect) == "":
-		return errors.New("--expect-log is empty")
-	case given("junit") && (strings.TrimSpace(f.junit) == "" || f.junit == "-"):
-		return errors.New("--junit must name a file")
 	case given("junit") && discover.IsRecording(f.junit):
 		return fmt.Errorf("--junit names the report to write, but %s looks like a recording", f.junit)
 	}
@@ -155,42 +148,17 @@ func (a *app) checkAll(ctx context.Context, paths []string, f verifyFlags) ([]su
 	if err != nil {
 		return nil, err
 	}
-	e, err := a.newEngine(ctx, f.targetFlags, host.Options{})
-	if err != nil {
-		return nil, err
-	}
-	defer e.Close()
 	width := 0
 	for _, path := range paths {
 		width = max(width, len([]rune(path)))
 	}
-	ctx, done := a.err.withProgress(ctx)
-	defer done()
-	return suite.Run(ctx, paths, f.jobs, func(ctx context.Context, path string) suite.Result {
-		request := host.VerifyRequest{OpenRequest: e.request, Options: f.options, Expect: expect, Log: f.expect, Update: f.update}
-		request.Path = path
-		return e.Verify(ctx, request)
-	}, func(result suite.Result) {
-		if !a.json {
-			a.err.above(func() { a.printResult(result, width) })
-		}
+	return withEngine(ctx, a, f.targetFlags, func(ctx context.Context, e *engine) ([]suite.Result, error) {
+		return suite.Run(ctx, paths, f.jobs, func(ctx context.Context, path string) suite.Result {
+			return e.Verify(ctx, host.VerifyRequest{OpenRequest: e.requestFor(path), Options: f.options, Log: f.expectLog, Rules: suite.Rules{Expect: expect, Update: f.update}})
+		}, func(result suite.Result) {
+			if !a.json {
+				a.err.above(func() { a.printResult(result, width) })
+			}
+		})
 	})
-}
-
-func writeJUnit(path string, results []suite.Result) error {
-	report, err := suite.JUnit(results, func(r suite.Result) (summary, detail string) {
-		summary, remarks := describeResult(r)
-		if r.Verdict == nil {
-			summary, _, _ = strings.Cut(r.Error, "\n")
-		}
-		summary = plainLine(label(r) + ": " + summary)
-		return summary, plainText(strings.Join(slices.Concat([]string{summary}, fieldLines(r), remarks), "\n"))
-	})
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o777)
-	}
-	if err == nil {
-		err = os.WriteFile(path, report, 0o666)
-	}
-	return err
 }

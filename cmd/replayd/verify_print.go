@@ -3,18 +3,18 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/suite"
 )
 
-// A fileResult is one file's verdict, or why it has none.
-type fileResult = suite.Result
-
 // label is the outcome, unless an expectation or an update says more.
-func label(r fileResult) string {
+func label(r suite.Result) string {
 	switch r.Status {
 	case suite.Updated, suite.Unmet:
 		return string(r.Status)
@@ -28,7 +28,7 @@ func label(r fileResult) string {
 	return string(r.Outcome)
 }
 
-func describeResult(r fileResult) (summary string, remarks []string) {
+func describeResult(r suite.Result) (summary string, remarks []string) {
 	v := r.Verdict
 	if v == nil {
 		return "could not be checked", []string{r.Error}
@@ -37,8 +37,10 @@ func describeResult(r fileResult) (summary string, remarks []string) {
 	if v.Outcome == compare.Diverged {
 		summary = divergedAt(*v)
 	}
-	if v.FieldsStep != nil && *v.FieldsStep == *v.Step && v.Fields[0].Path != "" {
-		summary += ", in " + v.Fields[0].Path
+	if v.FieldsStep != nil && v.Fields[0].Path != "" {
+		if summary += ", in " + v.Fields[0].Path; *v.FieldsStep != *v.Step {
+			summary += fmt.Sprintf(" as seen at step %d", *v.FieldsStep)
+		}
 	}
 	unmet := r.Unmet()
 	for _, e := range unmet {
@@ -63,7 +65,7 @@ func describeResult(r fileResult) (summary string, remarks []string) {
 }
 
 // fieldLines are for a report whose reader cannot run bisect there and then.
-func fieldLines(r fileResult) (lines []string) {
+func fieldLines(r suite.Result) (lines []string) {
 	if r.Verdict == nil || r.FieldsStep == nil {
 		return nil
 	}
@@ -74,18 +76,18 @@ func fieldLines(r fileResult) (lines []string) {
 	return lines
 }
 
-func (a *app) printResult(result fileResult, width int) {
+func (a *app) printResult(result suite.Result, width int) {
 	summary, remarks := describeResult(result)
 	colour := map[suite.Status]style{suite.Passed: green, suite.Updated: cyan, suite.Diverged: red, suite.Unmet: red}[result.Status]
-	a.out.line("%s  %-*s  %s", a.out.paint(cmp.Or(colour, yellow), fmt.Sprintf("%-8s", label(result))), width, plainLine(result.File), plainLine(summary))
+	a.out.line("%s  %-*s  %s", a.out.paint(cmp.Or(colour, yellow), fmt.Sprintf("%-8s", label(result))), width, plain.Line(result.File), plain.Line(summary))
 	for _, remark := range remarks {
-		for _, line := range a.out.wrap(plainText(remark), 10) {
+		for _, line := range a.out.wrap(plain.Text(remark), 10) {
 			a.out.line("          %s", a.out.paint(dim, line))
 		}
 	}
 }
 
-func (a *app) printTotals(results []fileResult, f verifyFlags) {
+func (a *app) printTotals(results []suite.Result, f verifyFlags) {
 	files := map[string][]string{}
 	for _, result := range results {
 		files[label(result)] = append(files[label(result)], result.File)
@@ -101,18 +103,25 @@ func (a *app) printTotals(results []fileResult, f verifyFlags) {
 	} else if len(results) > 1 {
 		a.out.line("\n%s", totals)
 	}
-	if diverged := files["diverged"]; len(diverged) > 0 && f.expect == "" {
-		a.next(slices.Concat([]string{"bisect", diverged[0]}, f.words())...)
+	if diverged := files["diverged"]; len(diverged) > 0 && f.expectLog == "" {
+		a.next("bisect", diverged[:1], f.words()...)
 	}
 }
 
-// above lets another stream print on the same screen, by taking the progress bar off it meanwhile.
-func (t *terminal) above(show func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.showing {
-		_, _ = t.file.WriteString("\r\x1b[K") // The next write meets any failure again.
-		t.showing = false
+func writeJUnit(path string, results []suite.Result) error {
+	report, err := suite.JUnit(results, func(r suite.Result) (summary, detail string) {
+		summary, remarks := describeResult(r)
+		if r.Verdict == nil {
+			summary, _, _ = strings.Cut(r.Error, "\n")
+		}
+		summary = label(r) + ": " + plain.Line(summary)
+		return summary, strings.Join(slices.Concat([]string{summary}, fieldLines(r), remarks), "\n")
+	})
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o777)
 	}
-	show()
+	if err == nil {
+		err = os.WriteFile(path, report, 0o666)
+	}
+	return err
 }

@@ -8,11 +8,13 @@ import (
 
 	"github.com/replayd/replayd/internal/compare"
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
+	"github.com/replayd/replayd/internal/suite"
 )
 
 // A watchedResult is one line of --watch --json.
 type watchedResult struct {
-	fileResult
+	suite.Result
 	Change host.Change `json:"change,omitempty"`
 }
 
@@ -51,12 +53,9 @@ func (a *app) watch(ctx context.Context, comparisons [][]string, f compareFlags,
 			w.problem(paths[0], err.Error()+"\nIt is not watched.")
 			continue
 		}
-		if f.expect != "" {
-			paths = []string{paths[0], f.expect}
-		}
 		for i, opened := range append([]*host.Player{player}, comparison.Others...) {
 			status := opened.Status()
-			w.files[status.Player] = &watchedFile{path: paths[i], leads: i == 0, status: status}
+			w.files[status.Player] = &watchedFile{path: sidePaths(paths, f)[i], status: status}
 		}
 		switch verdict, err := a.runBisect(ctx, player, comparison); {
 		case ctx.Err() != nil:
@@ -88,9 +87,7 @@ type watchPrinter struct {
 }
 
 type watchedFile struct {
-	path string
-	// leads is false for the later files of a comparison, whose own checks nobody asked for.
-	leads  bool
+	path   string
 	status host.Status
 }
 
@@ -103,7 +100,7 @@ func (w watchPrinter) event(event host.Event) {
 		}
 	case host.Checked:
 		file := w.files[event.Player]
-		if file == nil || !file.leads {
+		if file == nil {
 			return
 		}
 		w.heading(describeChange(event))
@@ -118,7 +115,7 @@ func (w watchPrinter) event(event host.Event) {
 // reloaded tells each problem once, and its end if no new check will.
 func (w watchPrinter) reloaded(path string, before, after host.Status) {
 	tell := func(heading string, was, is *host.Problem) {
-		if is != nil && (was == nil || *was != *is) {
+		if is != nil && (was == nil || was.Message != is.Message) {
 			w.heading(heading)
 			w.problem(path, is.Message)
 		}
@@ -127,7 +124,7 @@ func (w watchPrinter) reloaded(path string, before, after host.Status) {
 	tell("the last result is stale", before.Stale, after.Stale)
 	tell("there is no target", before.NoTarget, after.NoTarget)
 	if before.FileProblem != nil && after.FileProblem == nil && before.Revision == after.Revision {
-		w.heading(plainLine(path) + " is back as it was")
+		w.heading(plain.Line(path) + " is back as it was")
 	}
 }
 
@@ -155,14 +152,14 @@ func (w watchPrinter) heading(text string) {
 // A failure to print ends the process by its broken pipe, so errors are not returned.
 func (w watchPrinter) verdict(path string, v compare.Verdict, change host.Change) {
 	if w.json {
-		_ = w.printJSON(watchedResult{fileResult{File: path, Outcome: v.Outcome, Verdict: &v}, change})
+		_ = w.printJSON(watchedResult{suite.Result{File: path, Outcome: v.Outcome, Verdict: &v}, change})
 	} else {
 		w.show(path, v)
 	}
 }
 
 func (w watchPrinter) problem(path, message string) {
-	result := fileResult{File: path, Outcome: compare.Unknown, Error: message}
+	result := suite.Result{File: path, Outcome: compare.Unknown, Error: message}
 	if w.json {
 		_ = w.printJSON(result)
 	} else {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 const module = "github.com/replayd/replayd/"
 
 // unlayered packages may import anything, and nothing in a layer may import them.
-var unlayered = []string{"internal/simtest", "internal/tsgen", "internal/bench", "internal/architecture", "sim/examples"}
+var unlayered = []string{"internal/simtest", "internal/tsgen", "internal/bench", "internal/frozen", "internal/architecture", "internal/dist", "sim/examples"}
 
 func goList(t *testing.T, args ...string) []string {
 	t.Helper()
@@ -36,12 +37,12 @@ func manual(t *testing.T) string {
 	return string(text)
 }
 
-// layers returns the row of each package in the manual's table.
+// layers returns the level of each package in the manual's table.
 func layers(t *testing.T) map[string]int {
 	rows := map[string]int{}
-	for row, cell := range regexp.MustCompile("(?m)^\\| (`[^|]+`) \\|").FindAllStringSubmatch(manual(t), -1) {
-		for name := range strings.SplitSeq(cell[1], ", ") {
-			rows[strings.Trim(name, "`")] = row
+	for _, cell := range regexp.MustCompile("(?m)^\\| (\\d+) \\| (`[^|]+`) \\|").FindAllStringSubmatch(manual(t), -1) {
+		for name := range strings.SplitSeq(cell[2], ", ") {
+			rows[strings.Trim(name, "`")], _ = strconv.Atoi(cell[1])
 		}
 	}
 	return rows
@@ -76,7 +77,7 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		for _, path := range paths[1:] {
 			imported, ours := strings.CutPrefix(path, module)
-			if to := owner(rows, imported); ours && to != from && (to == "" || rows[to] <= rows[from]) {
+			if to := owner(rows, imported); ours && to != from && (to == "" || rows[to] >= rows[from]) {
 				t.Errorf("%s imports %s, which is not below it", importer, imported)
 			}
 		}
@@ -95,7 +96,7 @@ func TestAGameLinksNoneOfTheToolsLibraries(t *testing.T) {
 
 func TestTheManualNamesOnlyPathsThatExist(t *testing.T) {
 	for _, match := range regexp.MustCompile("`((?:cmd|editors|internal|replay|rpc|sim)/[\\w/.]+)`").FindAllStringSubmatch(manual(t), -1) {
-		if _, err := os.Stat(simtest.Root(t, match[1])); err != nil && match[1] != "replay/plot" {
+		if _, err := os.Stat(simtest.Root(t, match[1])); err != nil && !slices.Contains([]string{"replay/open", "replay/bisect", "replay/plot"}, match[1]) {
 			t.Error(err)
 		}
 	}

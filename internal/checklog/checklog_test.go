@@ -20,12 +20,12 @@ func read(text string, options Options) (*Log, error) {
 func entries(log *Log) string {
 	var columns []string
 	for _, column := range log.Columns {
-		text := column.Name
+		text := []byte(column.Name)
 		for i := range column.Checksums.Len() {
 			step, sum := column.Checksums.Entry(i)
-			text += fmt.Sprintf(" %d=%x", step, uint64(sum))
+			text = fmt.Appendf(text, " %d=%x", step, uint64(sum))
 		}
-		columns = append(columns, text)
+		columns = append(columns, string(text))
 	}
 	return strings.Join(columns, "; ")
 }
@@ -82,7 +82,7 @@ var readable = []struct {
 
 	{name: "a spreadsheet's", text: "Match 7;;\n;;\n\"Frame No.\";\"State Hash\";\n;;\n1.0;=\"00ab\";\n\"1,002\"; 'cd ;\nTotal;2;\n", want: "State Hash 1=ab 1002=cd", says: "semicolons"},
 	{name: "floats that are exact", text: "tick,hash\n0.0,17000000000000000001.0\n1e+05,7.0\n", want: "hash 0=ebec21ee1da40001 100000=7"},
-	{name: "a row with no step", text: "tick,hash\n0,aa\n#REF!,bb\n", want: "hash 0=aa", says: "skipped, the first in line 3"},
+	{name: "a row with no step", text: "tick,hash\n0,aa\n#REF!,bb\n", want: "hash 0=aa", says: "cannot be read in 1 line, first in line 3"},
 	{name: "colour", text: "\x1b[32mframe\x1b[0m=\x1b[1;31m7\x1b[0m crc=\x1b[1mab\x1b[m\n", want: "crc 7=ab"},
 	{name: "pretty, with sorted keys", text: "[\n {\n  \"hash\": \"a\",\n  \"tick\": 1\n },\n {\n  \"hash\": \"b\",\n  \"tick\": 2\n }\n]", want: "hash 1=a 2=b"},
 	{name: "our own JSON", text: `{"checksums":["000000000000000a",null,"000000000000000c"],"firstStep":5}`, want: "checksums 5=a 7=c"},
@@ -135,6 +135,7 @@ func TestWhatIsRefused(t *testing.T) {
 		{text: `[{"tick":1,"hash":1.5e19}]`, want: "spreadsheet"},
 		{text: "tick,hash\n0,1234567890123450000\n1,2234567890123450000\n2,3234567890123450000\n3,4234567890123450000\n", want: "only zeros after its 15th digit"},
 		{text: "tick,hash\n0,ab\n1,oops\n", want: `line 3: "oops" is not a checksum`},
+		{text: "tick,hash,x\n0,aa,1\ntick,x,hash\n1,2,bb\n", want: "line 3: this header has the step or a checksum in another column"},
 		{text: "tick,hash\n0,1,234,567\n", want: "line 2: the row has 4 cells"},
 		{text: "tick,hash\n0,ab\n", options: Options{Radix: 10}, want: "line 2: ab is not decimal"},
 		{text: "tick,hash\n0,ab\n", options: Options{Match: 2}, want: "no match 2"},

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/sim"
 )
 
@@ -45,8 +46,10 @@ type collector struct {
 	dropped    bool
 	// complaint is the first line in which the game reports a desync.
 	complaint int
-	// stepless is the first row that has a checksum but no step.
-	stepless int
+	// lost counts the lines that seem meant as records but cannot be read.
+	lost, firstLost int
+	// openRecord is the line in which a record of JSON was left open, or 0.
+	openRecord int
 	// last is the last record, which is good until the next line is read, and how many its line had.
 	last struct {
 		line, records int
@@ -72,6 +75,15 @@ func (c *collector) markUsed() {
 	}
 }
 
+// lose notes a damaged record, which may be the one that differs.
+func (c *collector) lose(line int) {
+	if c.unfinished != nil {
+		c.dropped = true
+	} else if c.lost++; c.lost == 1 {
+		c.firstLost = line
+	}
+}
+
 func (c *collector) stepRadix() int {
 	if c.hexSteps {
 		return 16
@@ -85,10 +97,24 @@ func (c *collector) extend(s *series, step int, sum sim.Checksum) {
 	const long, mostGrowth = 1 << 14, 256
 	if n := len(s.sums); n == cap(s.sums) && n >= long && len(c.matches) == 1 {
 		if share := c.share(); share < 0.5 {
-			s.sums = append(make([]sim.Checksum, 0, int(float64(n)*min(1.1/share, mostGrowth))), s.sums...)
+			room := make([]sim.Checksum, 0, int(float64(n)*min(1.1/share, mostGrowth)))
+			preferHugePages(room)
+			s.sums = append(room, s.sums...)
 		}
 	}
 	s.extend(step, sum)
+}
+
+// checkLength counts the steps that have a checksum, since a log's may start anywhere and be far apart.
+func (c *collector) checkLength() error {
+	if int64(c.entries) > limits.Steps.Max() {
+		var count int64
+		for _, m := range c.matches {
+			count += int64(m.length())
+		}
+		return limits.Steps.Check("the log", count)
+	}
+	return nil
 }
 
 // parseStep returns -1 for a negative step, which rollback libraries use for none.
@@ -195,9 +221,8 @@ func (c *collector) columnOf(name []byte, likely int) (int, error) {
 func (c *collector) convertToHex(index int) {
 	for _, m := range c.matches {
 		if index < len(m.series) {
-			for i, sum := range m.series[index].sums {
-				m.series[index].sums[i] = c.columns[index].toHex(sum)
-			}
+			s := &m.series[index]
+			s.sums, s.lent = converted(s.sums, c.columns[index].toHex), 0
 		}
 	}
 }

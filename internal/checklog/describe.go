@@ -67,11 +67,13 @@ func (c *collector) warnings(log *Log, m match, about description) (warnings []s
 	if c.complaint > 0 {
 		warn("the game itself reports a desync in line %d", c.complaint)
 	}
-	if c.stepless > 0 {
-		warn("rows whose step is not a whole number are skipped, the first in line %d", c.stepless)
+	if c.lost > 0 {
+		warn("a difference may be hidden: the step or checksum cannot be read in %s, first in line %d", count(c.lost, "line"), c.firstLost)
 	}
 	if c.dropped {
 		warn("the last line, %d, has no ending and may be cut off, so it is left out", c.line)
+	} else if c.openRecord > 0 {
+		warn("the JSON breaks off in line %d, so its last record is left out", c.openRecord)
 	}
 	return warnings
 }

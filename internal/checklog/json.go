@@ -31,15 +31,36 @@ func (j *jsonShape) read(line []byte, to *collector) error {
 	// An object that has its closing brace is whole, line ending or not.
 	unfinished := to.unfinished != nil
 	to.unfinished = nil
+	cutOff := j.walker.wasCutOff(line)
+	if cutOff {
+		j.walker.abandon()
+	}
+	depth, stranded := len(j.walker.open), false
 	err := j.walker.walk(line, func(o object) error {
 		if j.list && o.isList() {
 			return addList(o, to)
 		}
-		if step := j.stepOf(o.record); step != nil && o.depth == j.depth {
-			return to.add(step, j.sumsOf(o.record))
+		step := j.stepOf(o.record)
+		if step == nil {
+			return nil
 		}
-		return nil
+		// After a line that was cut off within an array, all the rest would pass for its items.
+		if j.depth == 0 && depth > 0 && o.depth == depth && line[0] == '{' {
+			stranded = true
+		} else if o.depth != j.depth {
+			return nil
+		}
+		return to.add(step, j.sumsOf(o.record))
 	})
+	if stranded {
+		j.walker.abandon()
+	}
+	if (cutOff || stranded) && to.openRecord > 0 {
+		to.lose(to.openRecord)
+	}
+	if to.openRecord = 0; j.walker.inRecord() {
+		to.openRecord = to.line
+	}
 	to.dropped = unfinished && len(j.walker.open) > 0
 	return err
 }
@@ -73,7 +94,7 @@ type jsonLearner struct {
 }
 
 func (l *jsonLearner) learn(line []byte) {
-	_ = l.walker.walk(line, func(o object) error { // Only this function could fail.
+	_ = l.walker.walk(line, func(o object) error { // What is too deep is refused when it is read.
 		// Without a first step, it could be any list of hashes.
 		l.hasList = l.hasList || o.isList() && (o.firstStep != nil || string(o.sums[0].name) == "checksums")
 		if len(o.steps) > 0 && l.records < sampleSize {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 )
 
@@ -12,24 +13,24 @@ import (
 type lineReader struct {
 	// number is that of the last whole line.
 	number int
-	// inspect, if set, sees the text first, in blocks of lines.
+	// inspect, if set, sees the text first, in blocks of lines, less some that are skimmed.
 	inspect func(block []byte) error
 	// skim, if set, may take some lines from the start of a block, and says how many.
 	skim  func(block []byte) (rest []byte, count int)
 	plain []byte
 }
 
-const blockSize, longestLine = 64 << 10, 1 << 30
+const blockSize = 64 << 10
 
 // each visits the whole lines that are not empty, and returns what follows the last.
 func (l *lineReader) each(text io.Reader, visit func(line []byte) error) (tail []byte, err error) {
-	buffer := make([]byte, 0, blockSize)
+	buffer, longestLine := make([]byte, 0, blockSize), limits.WholeFile.Max()
 	for err == nil {
-		if len(buffer) >= longestLine {
-			return nil, fmt.Errorf("line %d is longer than %d MiB", l.number+1, longestLine>>20)
+		if int64(len(buffer)) >= longestLine {
+			return nil, limits.WholeFile.Exceeded(fmt.Sprintf("line %d", l.number+1))
 		}
 		if len(buffer) == cap(buffer) {
-			buffer = append(make([]byte, 0, 2*len(buffer)), buffer...)
+			buffer = append(make([]byte, 0, min(2*int64(len(buffer)), longestLine)), buffer...)
 		}
 		var n int
 		held := len(buffer)
@@ -52,6 +53,8 @@ func (l *lineReader) each(text io.Reader, visit func(line []byte) error) (tail [
 }
 
 func (l *lineReader) visitBlock(block []byte, visit func(line []byte) error) error {
+	// A line that is skimmed differs only in digits from one that was inspected and cleaned.
+	block = l.skimmed(block)
 	if l.inspect != nil {
 		if err := l.inspect(block); err != nil {
 			return err
@@ -64,14 +67,7 @@ func (l *lineReader) visitBlock(block []byte, visit func(line []byte) error) err
 		}
 		block = l.plain
 	}
-	for len(block) > 0 {
-		if l.skim != nil {
-			var count int
-			block, count = l.skim(block)
-			if l.number += count; len(block) == 0 {
-				break
-			}
-		}
+	for block = l.skimmed(block); len(block) > 0; block = l.skimmed(block) {
 		end := bytes.IndexByte(block, '\n')
 		line := block[:end]
 		l.number, block = l.number+1, block[end+1:]
@@ -82,6 +78,15 @@ func (l *lineReader) visitBlock(block []byte, visit func(line []byte) error) err
 		}
 	}
 	return nil
+}
+
+func (l *lineReader) skimmed(block []byte) (rest []byte) {
+	if l.skim == nil {
+		return block
+	}
+	rest, count := l.skim(block)
+	l.number += count
+	return rest
 }
 
 // needsCleaning looks for colour codes, zero bytes and byte order marks.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replayd/replayd/internal/bridge"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/sim"
 )
@@ -24,6 +25,10 @@ type Log struct {
 	// StepRadixSure is false if the steps have only digits, and no option said.
 	StepRadixSure bool
 }
+
+// Of returns the log that a *format.File was read from, or nil. Package format
+// sets it, in the manner of package bridge.
+var Of func(file any) *Log
 
 // A Summary says what was recognised in a log.
 type Summary struct {
@@ -87,6 +92,9 @@ func (c *collector) log(about description) (*Log, error) {
 }
 
 func (c *collector) check(about description) error {
+	if err := c.checkLength(); err != nil {
+		return err
+	}
 	for i := range c.columns {
 		if err := c.columns[i].checkRounding(); err != nil {
 			return err
@@ -114,16 +122,14 @@ func (c *collector) matchLog(matches []match, number int, about description) (*L
 		LinesRead: c.used, LinesSkipped: c.line - c.used, Match: number, Matches: len(matches), MatchLine: m.line,
 		Rollbacks: m.rollbacks, FailuresOnly: about.failuresOnly,
 	}}
-	first, most := math.MaxInt, 0
-	for _, s := range m.series {
-		most = max(most, len(s.sums))
-	}
+	first, most := math.MaxInt, m.length()
 	var kept []series
 	for i, s := range m.series {
 		// Among many steps, a hash that comes once is of a map or a build, and not of the state.
 		if name := c.columns[i].name; len(s.sums) == 1 && most > 2 && KindOf(name) != "" && len(c.options.Checksums) == 0 {
 			log.Unused = append(log.Unused, name)
 		} else if len(s.sums) > 0 {
+			m.series[i].lent = len(s.sums)
 			column, sums := c.finishColumn(i, s.sums, log.Columns)
 			s.sums, first = sums, min(first, s.first)
 			log.Columns, kept = append(log.Columns, column), append(kept, s)
@@ -155,16 +161,17 @@ func (l *Log) build(first int, all []series) error {
 	if err != nil {
 		return err
 	}
-	whole := l.Whole()
+	whole, bulk := l.Whole(), bridge.Bulk(builder)
 	for i, s := range all {
 		add := func(first, stride int, sums []sim.Checksum) error {
-			return builder.AddPartChecksums(l.Columns[i].Name, first, stride, sums)
+			return bulk.AddPartChecksums(l.Columns[i].Name, first, stride, sums)
 		}
 		if i == whole {
-			builder.Grow(len(s.sums))
-			add = builder.AddChecksums
+			add = bulk.AddChecksums
 		}
-		if s.steps == nil {
+		if i == whole && s.steps == nil && s.stride == 1 {
+			err = bulk.AdoptChecksums(s.first, s.sums)
+		} else if s.steps == nil {
 			err = add(s.first, s.stride, s.sums)
 		}
 		for j := 0; j < len(s.steps) && err == nil; j++ {

@@ -3,11 +3,16 @@ package checklog
 import (
 	"bytes"
 	"slices"
+
+	"github.com/replayd/replayd/internal/limits"
 )
 
 // An objectWalker finds the records in JSON, line by line, however that is laid
 // out. It checks no syntax, so that a broken line costs only itself.
 type objectWalker struct {
+	// allowed is the deepest nesting so far.
+	allowed int
+
 	roles *roles
 	open  []container
 	// values are those of the open containers. They and key lie in text, which
@@ -61,17 +66,34 @@ func (w *objectWalker) clone() objectWalker {
 	return objectWalker{roles: w.roles, open: slices.Clone(w.open), values: slices.Clone(w.values), text: slices.Clone(w.text), key: w.key}
 }
 
+// wasCutOff reports whether a line cannot go on with what is open.
+func (w *objectWalker) wasCutOff(next []byte) bool {
+	const deepest = 64
+	n := len(w.open)
+	return n > 0 && next[0] == '{' && (!w.open[n-1].array || w.open[n-1].holdsChecksums) || n > deepest
+}
+
+func (w *objectWalker) abandon() { w.open, w.values, w.text = w.open[:0], w.values[:0], w.text[:0] }
+
+// inRecord reports whether what is open has named a step or a checksum.
+func (w *objectWalker) inRecord() bool {
+	matters := func(r role) bool { return r == stepRole || r == checksumRole }
+	return len(w.open) > 0 && (matters(w.roles.of(w.bytes(w.key))) || slices.ContainsFunc(w.values, func(v jsonValue) bool { return matters(v.role) }))
+}
+
 // walk calls found with each object that ends in the line and has a checksum.
 func (w *objectWalker) walk(line []byte, found func(object) error) error {
-	const deepest = 64
-	if n := len(w.open); n > 0 && line[0] == '{' && (!w.open[n-1].array || w.open[n-1].holdsChecksums) || n > deepest {
-		w.open, w.values, w.text = w.open[:0], w.values[:0], w.text[:0] // The line before was cut off.
+	if w.wasCutOff(line) {
+		w.abandon()
 	}
 	for i := 0; i < len(line); {
 		switch c := line[i]; c {
 		case ' ', '\t', ',', ':':
 			i++
 		case '{', '[':
+			if err := w.checkNesting(); err != nil {
+				return err
+			}
 			w.enter(c == '[')
 			i++
 		case '}', ']':
@@ -100,6 +122,17 @@ func (w *objectWalker) walk(line []byte, found func(object) error) error {
 			}
 			w.scalar(line[start:i], true)
 		}
+	}
+	return nil
+}
+
+// checkNesting looks the limit up only at a depth that it has not yet allowed.
+func (w *objectWalker) checkNesting() error {
+	if depth := len(w.open) + 1; depth > w.allowed {
+		if err := limits.Nesting.Check("the JSON", int64(depth)); err != nil {
+			return err
+		}
+		w.allowed = depth
 	}
 	return nil
 }

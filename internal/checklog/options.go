@@ -8,23 +8,12 @@ import (
 	"strings"
 )
 
-// Options say how to read a checksum log. The zero value recognises common shapes.
+// Options are checksumlog.Options, which describes them and converts to them.
 type Options struct {
-	// Pattern is a regular expression for a log's lines. The group "step" is the
-	// step, and each other named group a checksum.
-	Pattern string `json:"pattern,omitempty"`
-	// Step names the column, key or word that gives the step.
-	Step string `json:"step,omitempty"`
-	// Checksums name those that give checksums.
-	Checksums []string `json:"checksums,omitempty"`
-	// Radix is that of the checksums, and StepRadix that of the steps: 10 or 16.
-	Radix     int `json:"radix,omitempty"`
-	StepRadix int `json:"stepRadix,omitempty"`
-	// Match picks one of several matches in a file, from 1. The default is the last.
-	Match int `json:"match,omitempty"`
-	// MaxRollback is the most steps that a rollback rewrites. A longer jump back
-	// starts a new match.
-	MaxRollback int `json:"maxRollback,omitempty"`
+	Pattern, Step      string
+	Checksums          []string
+	Radix, StepRadix   int
+	Match, MaxRollback int
 }
 
 // Validate reports an option that cannot be used.

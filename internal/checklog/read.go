@@ -17,11 +17,14 @@ type Source struct {
 	// Size is about that of the text, or 0.
 	Size int64
 	// Inspect, if set, sees the text in blocks of lines, and can stop the reading.
+	// It may miss a line that differs only in its numbers from one that it has seen.
 	Inspect func(block []byte) error
 }
 
 // A Fault is what is wrong with a text that is a log.
 type Fault struct{ error }
+
+func (f Fault) Unwrap() error { return f.error }
 
 // A Progress is how far a log has been read.
 type Progress struct {
@@ -105,7 +108,12 @@ func readAll(source Source, options Options, hexSteps bool) (*Log, *Progress, er
 
 // read goes on from the parser's tail.
 func (p *parser) read(text *hashedReader, source Source) (*Log, *Progress, error) {
-	lines := lineReader{number: p.collector.line, inspect: source.Inspect}
+	lines := lineReader{number: p.collector.line, inspect: func(block []byte) error {
+		if err := p.collector.checkLength(); err != nil || source.Inspect == nil {
+			return err
+		}
+		return source.Inspect(block)
+	}}
 	lines.skim = func(block []byte) ([]byte, int) { return p.stencils.read(block, p.collector) }
 	p.collector.share = func() float64 { return min(float64(text.size)/float64(max(source.Size, 1)), 1) }
 	tail, err := lines.each(io.MultiReader(bytes.NewReader(p.tail), text), func(line []byte) error {

@@ -50,7 +50,9 @@ func (c *collector) finishColumn(index int, sums []sim.Checksum, earlier []Colum
 	}
 	var least, most int64
 	for _, sum := range sums {
-		least, most = min(least, int64(sum)), max(most, int64(sum))
+		if least, most = min(least, int64(sum)), max(most, int64(sum)); least < math.MinInt32 || most > math.MaxUint32 {
+			break
+		}
 	}
 	switch {
 	case from.wide:

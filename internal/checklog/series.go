@@ -14,6 +14,8 @@ type series struct {
 	sums          []sim.Checksum
 	// highest is the last step, and cursor the one that was written last.
 	highest, cursor int
+	// lent counts the sums that a recording holds too, and that must not change.
+	lent int
 }
 
 func (s *series) step(i int) int {
@@ -73,6 +75,9 @@ func (s *series) extendEvenly(step int, sum sim.Checksum) bool {
 func (s *series) rewrite(step int, sum sim.Checksum) {
 	s.cursor = step
 	i, found := s.search(step)
+	if i < s.lent {
+		s.sums, s.lent = append(make([]sim.Checksum, 0, cap(s.sums)), s.sums...), 0
+	}
 	if found {
 		s.sums[i] = sum
 		return
@@ -99,6 +104,14 @@ type match struct {
 	rollbacks, deepest int
 	// repeats counts the lines that gave the last step another checksum.
 	repeats int
+}
+
+// length is that of the longest series.
+func (m match) length() (most int) {
+	for i := range m.series {
+		most = max(most, len(m.series[i].sums))
+	}
+	return most
 }
 
 func (m match) clone() match {

@@ -36,7 +36,8 @@ const exactByte, digitByte, freeByte = 0xff, 0xf0, 0
 
 // stencils are those of one log.
 type stencils struct {
-	all []stencil
+	all     []stencil
+	streaks streaks
 	// wait counts the lines until another may be cut, so that a log whose lines
 	// are all different pays little for the attempts.
 	wait int
@@ -51,16 +52,28 @@ const (
 // read takes the lines at the start of a text for as long as they fit a stencil
 // and go on from the last step. It returns the rest, and how many it took.
 func (s *stencils) read(text []byte, to *collector) (rest []byte, count int) {
-	for i := 0; i < len(s.all); i++ {
+	if to.openRecord > 0 {
+		return text, 0 // Only the shape can tell whether the next line goes on with it.
+	}
+	for {
+		rest, lines := s.streaks.read(text, to)
+		text, count = rest, count+lines
+		t := s.fitting(text)
+		if t == nil || !t.read(text, to) {
+			to.used += count
+			return text, count
+		}
+		text, count = text[t.size+1:], count+1
+	}
+}
+
+func (s *stencils) fitting(text []byte) *stencil {
+	for i := range s.all {
 		if t := &s.all[i]; t.size < len(text) && text[t.size] == '\n' && t.fits(text) {
-			if !t.read(text, to) {
-				break
-			}
-			text, count, i = text[t.size+1:], count+1, -1
+			return t
 		}
 	}
-	to.used += count
-	return text, count
+	return nil
 }
 
 func (t *stencil) fits(line []byte) bool {
@@ -128,6 +141,7 @@ func (s *stencils) learn(line []byte, from shape, c *collector) {
 	// The newest goes first, since steps only grow longer.
 	copy(s.all[1:], s.all)
 	s.all[0] = t
+	s.streaks = streaksOf(s.all)
 }
 
 func cutStencil(line []byte, c *collector) (t stencil, masks []byte, ok bool) {

@@ -2,17 +2,12 @@ package checklog
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+	"unicode"
+	"unicode/utf8"
 )
-
-// separators are in the order in which they are tried. A space stands for any run of blanks.
-var separators = []struct {
-	char byte
-	name string
-}{{'\t', "TSV"}, {',', "CSV"}, {';', "CSV with semicolons"}, {'|', "a table with bars"}, {' ', "a table with spaces"}}
 
 // A table is a log with a row for each step.
 type table struct {
@@ -34,31 +29,85 @@ func (t *table) readsAlike(_, _ []byte, _ *stencil) bool { return true }
 
 func (t *table) read(line []byte, to *collector) error {
 	t.cells = splitCells(t.cells[:0], line, t.separator)
-	if to.line <= t.headerLine || t.step >= len(t.cells) {
-		return nil
-	}
 	t.fields = t.fields[:0]
 	for _, i := range t.checksums {
 		if i < len(t.cells) && !isMissing(t.cells[i]) {
 			t.fields = append(t.fields, field{name: t.names[i], value: t.cells[i]})
 		}
 	}
-	if len(t.fields) == 0 {
-		return nil
+	if to.line <= t.headerLine || t.step >= len(t.cells) || len(t.fields) == 0 {
+		return t.passOver(line, to)
 	}
 	step := t.cells[t.step]
 	if _, ok := scanStep(step); !ok || !startsLikeNumber(step, to.hexSteps) {
-		// Without a checksum either, it is a remark or the header again.
-		if to.stepless == 0 && !ok && isNumber(t.fields[0].value) {
-			to.stepless = to.line
-		}
-		return nil
+		return t.passOver(line, to)
+	}
+	// An open quote swallows the cells after it.
+	if len(t.cells) <= t.checksums[len(t.checksums)-1] && bytes.Count(line, []byte{'"'})%2 == 1 {
+		to.lose(to.line)
 	}
 	// A separator within a number would move the cells after it.
 	if extra := t.cells[min(len(t.names), len(t.cells)):]; slices.ContainsFunc(extra, isNumber) {
 		return fmt.Errorf("the row has %d cells, but the table has %d columns", len(t.cells), len(t.names))
 	}
 	return to.add(step, t.fields)
+}
+
+// passOver takes a line that gives no checksum, and tells a damaged row from a
+// remark, the header, and a step that has none.
+func (t *table) passOver(line []byte, to *collector) error {
+	var step number
+	var hasStep bool
+	if t.step < len(t.cells) {
+		step, hasStep = scanStep(t.cells[t.step])
+	}
+	hasSum := slices.ContainsFunc(t.fields, func(f field) bool { return isNumber(f.value) || isMostlyNumbers(f.value) })
+	var lost bool
+	switch {
+	case to.line == t.headerLine, hasStep && step.negative:
+	case to.line < t.headerLine:
+		lost = hasStep && hasSum
+	case hasStep && !step.hex && len(t.fields) == 0:
+		lost = len(t.cells) <= t.checksums[0]
+	case t.movesColumns(line):
+		return errors.New("this header has the step or a checksum in another column than the first header; put each table in a file of its own")
+	case len(t.cells) <= max(t.step, t.checksums[0]):
+		lost = hasSum || isMostlyNumbers(line)
+	default:
+		lost = hasSum || len(t.fields) > 0 && isMostlyNumbers(t.cells[t.step])
+	}
+	if lost {
+		to.lose(to.line)
+	}
+	return nil
+}
+
+// movesColumns reports whether a line is a header under which the rows would be misread.
+func (t *table) movesColumns(line []byte) bool {
+	names := splitCells(nil, bytes.TrimLeft(line, "#"), t.separator)
+	if t.separator == ' ' && len(names) != len(t.names) {
+		return false // Any sentence may have the names in it.
+	}
+	found, moved := 0, false
+	for _, column := range append([]int{t.step}, t.checksums...) {
+		if at := slices.IndexFunc(names, func(name []byte) bool { return bytes.EqualFold(name, t.names[column]) }); at >= 0 {
+			found, moved = found+1, moved || at != column
+		}
+	}
+	return found > 1 && moved
+}
+
+// isMostlyNumbers tells data from prose, whatever its separators and its script.
+func isMostlyNumbers(text []byte) bool {
+	lead := 0
+	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if first, _ := utf8.DecodeRune(word); unicode.IsDigit(first) || len(word) >= 4 && isNumber(word) {
+			lead++
+		} else {
+			lead--
+		}
+	}
+	return lead > 0
 }
 
 func startsLikeNumber(text []byte, hex bool) bool {
@@ -114,141 +163,4 @@ func trimCell(cell []byte) []byte {
 		return cell
 	}
 	return bytes.Trim(cell, " \t\u00a0\"'=`")
-}
-
-// A sampleLine is a line near the start of a log, with its number.
-type sampleLine struct {
-	number int
-	text   []byte
-}
-
-// findTable looks for a header with rows under it, and then for bare rows.
-func findTable(lines []sampleLine, roles *roles) *table {
-	for i, header := range lines {
-		for _, separator := range separators {
-			names := splitCells(nil, bytes.TrimLeft(header.text, "#"), separator.char)
-			if len(names) < 2 || slices.ContainsFunc(names, func(name []byte) bool { return roles.of(name) == noRole && startsLikeNumber(name, false) }) {
-				continue
-			}
-			t := &table{separator: separator.char, headerLine: header.number, names: names, about: description{shape: separator.name}}
-			if t.fit(lines[i+1:], roles) {
-				return t
-			}
-		}
-	}
-	for _, separator := range separators {
-		if t := findBareTable(lines, separator.char, roles.options); t != nil {
-			t.about.shape = separator.name + " with no header"
-			return t
-		}
-	}
-	return nil
-}
-
-// findBareTable takes two columns as a step and a checksum. More need their numbers as options.
-func findBareTable(lines []sampleLine, separator byte, options Options) *table {
-	if len(lines) == 0 {
-		return nil
-	}
-	count := len(splitCells(nil, lines[len(lines)/2].text, separator))
-	if count < 2 || count > 2 && len(options.Checksums) == 0 {
-		return nil
-	}
-	t := &table{separator: separator}
-	for i := range count {
-		t.names = append(t.names, strconv.AppendInt(nil, int64(i+1), 10))
-	}
-	if options.Step == "" {
-		options.Step = "1"
-	}
-	if !t.fit(lines, newRoles(options)) || 2*len(t.rows(lines, t.step)) <= len(lines) {
-		return nil
-	}
-	for i, name := range t.names {
-		t.names[i] = append([]byte("column "), name...)
-	}
-	if t.about.step = string(t.names[t.step]); len(t.checksums) == 1 {
-		t.names[t.checksums[0]] = []byte("checksum")
-	}
-	return t
-}
-
-// rows returns the cells of the lines that have a number in a column.
-func (t *table) rows(lines []sampleLine, column int) (rows [][][]byte) {
-	for _, line := range lines {
-		cells := splitCells(nil, line.text, t.separator)
-		if column >= len(cells) || len(cells) < 2 || t.separator == ' ' && len(cells) != len(t.names) || !startsLikeNumber(cells[column], false) {
-			continue
-		}
-		if _, ok := scanStep(cells[column]); ok {
-			rows = append(rows, cells)
-		}
-	}
-	return rows
-}
-
-// fit picks the columns, and reports whether there are a step and a checksum.
-func (t *table) fit(lines []sampleLine, roles *roles) bool {
-	var candidates []stepCandidate
-	var indexes []int
-	for i, name := range t.names {
-		if roles.of(name) == stepRole {
-			values := map[string]bool{}
-			for _, row := range t.rows(lines, i) {
-				values[string(row[i])] = true
-			}
-			candidates, indexes = append(candidates, stepCandidate{string(name), len(values)}), append(indexes, i)
-		}
-	}
-	if len(candidates) == 0 {
-		return false
-	}
-	chosen, rivals := chooseStep(candidates)
-	t.step, t.about.step, t.about.rivalSteps = indexes[chosen], candidates[chosen].name, rivals
-	rows := t.rows(lines, t.step)
-	// A header alone is a log that has only just begun.
-	if len(rows) == 0 && (len(lines) > 1 || t.separator == ' ') {
-		return false
-	}
-	anyNamed := slices.ContainsFunc(t.names, func(name []byte) bool { return roles.of(name) == checksumRole })
-	for i, name := range t.names {
-		switch role := roles.of(name); {
-		case i == t.step || len(name) == 0:
-		case role == checksumRole, role != stepRole && len(roles.options.Checksums) == 0 && looksLikeChecksums(string(name), rows, i, anyNamed):
-			if slices.ContainsFunc(t.checksums, func(other int) bool { return bytes.EqualFold(t.names[other], name) }) {
-				t.names[i] = fmt.Appendf(nil, "%s %d", name, i+1)
-			}
-			t.checksums = append(t.checksums, i)
-		default:
-			t.about.unused = append(t.about.unused, string(name))
-		}
-	}
-	return len(t.checksums) > 0
-}
-
-// looksLikeChecksums judges a column whose name does not say. It must not take
-// one that differs between sound runs, such as a time or a peer's id.
-func looksLikeChecksums(name string, rows [][][]byte, column int, anyNamed bool) bool {
-	plain := plainName(name)
-	if notChecksums.MatchString(plain) || checksumWord.MatchString(plain) || strings.HasSuffix(strings.ToLower(name), "_id") ||
-		slices.ContainsFunc([]string{"Id", "ID", " id", "_ns", "_us", "_ms"}, func(end string) bool { return strings.HasSuffix(name, end) }) {
-		return false
-	}
-	var hex, padded, falls bool
-	var longest int
-	var previous uint64
-	for _, row := range rows {
-		if column >= len(row) || isMissing(row[column]) {
-			continue
-		}
-		n, ok := scanNumber(row[column])
-		if !ok {
-			// It is taken, so that the rounding is told of.
-			return bytes.Contains(row[column], []byte("E+")) && scientific.Match(row[column])
-		}
-		value, _ := n.decimal()
-		hex, padded, falls = hex || n.hex, padded || n.digits[0] == '0' && len(n.digits) > 1, falls || value < previous
-		longest, previous = max(longest, len(n.digits)), value
-	}
-	return hex && (longest >= 4 || !anyNamed) || padded && longest >= 8 || falls && longest >= 9
 }

@@ -3,6 +3,7 @@ package checklog
 import (
 	"bytes"
 	"slices"
+	"unicode"
 )
 
 // A textShape is a log of free text in which words name the values.
@@ -50,10 +51,31 @@ func (t *textShape) read(line []byte, to *collector) error {
 		return nil
 	case t.apart:
 		return t.readApart(step, to)
-	case step == nil || len(r.sums) == 0:
+	case step == nil:
+		if hasDamagedValue(line, t.step) {
+			to.lose(to.line)
+		}
+		return nil
+	case len(r.sums) == 0:
+		if slices.ContainsFunc(to.columns, func(c column) bool { return hasDamagedValue(line, []byte(c.name)) }) {
+			to.lose(to.line)
+		}
 		return nil
 	}
 	return to.add(step, t.sumsOf(r))
+}
+
+// hasDamagedValue is for a name that gave no value. It reports whether a line
+// has something after it that was meant as one, and is not prose.
+func hasDamagedValue(line, name []byte) bool {
+	at := bytes.Index(line, name)
+	if at < 0 || at > 0 && byteClasses[line[at-1]] == wordByte {
+		return false
+	}
+	end := at + len(name)
+	start := skipClass(line, end, linkByte)
+	value, _, _ := bytes.Cut(line[start:], []byte{' '})
+	return start > end && bytes.ContainsFunc(value, unicode.IsDigit)
 }
 
 // isUsual spares the lines that make up most of a log a search for complaints.
@@ -88,6 +110,7 @@ func (t *textShape) readApart(step []byte, to *collector) error {
 	// A name that comes twice has lost the line with its step.
 	for name := range bytes.SplitSeq(t.taken, []byte{'\n'}) {
 		if bytes.Equal(name, sums[0].name) {
+			to.lose(to.line)
 			return nil
 		}
 	}

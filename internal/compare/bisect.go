@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/replay/diverge"
 )
 
@@ -20,6 +21,11 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 	p, err := s.locate(ctx)
 	if err != nil {
 		return Verdict{}, err
+	}
+	for _, e := range s.sides {
+		if e.Run != nil && p.Diverged {
+			e.Run.Rest()
+		}
 	}
 	v := s.verdict(p)
 	if p.hasLog() {
@@ -101,7 +107,7 @@ func (s *session) filterNotes(p *pair) []string {
 	}
 	notes := []string{"Compared " + strings.Join(allowed, ", and ") + "."}
 	if p.excused > 0 {
-		notes = append(notes, fmt.Sprintf("The checksums differ at %s, first at step %d, where the states differ only in what that allows.", plural(p.excused, "step"), p.firstExcused))
+		notes = append(notes, fmt.Sprintf("The checksums differ at %s, first at step %d, where the states differ only in what that allows.", plain.Count(p.excused, "step"), p.firstExcused))
 	}
 	return notes
 }
@@ -118,13 +124,6 @@ func closerToRecording(ctx context.Context, p *pair) []string {
 		}
 	}
 	return []string{fmt.Sprintf("At step %d, neither side has the recorded checksum.", p.To)}
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func sentence(text string) string {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/replayd/replayd/internal/bridge"
+	"github.com/replayd/replayd/internal/join"
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/diverge"
@@ -119,18 +121,16 @@ func (e evidence) noTarget() string {
 
 // skipEqual counts the steps from one on for as long as both timelines have the
 // same entries, several times faster than a join, and returns the step after them.
-func skipEqual(a, b replay.Timeline, from int, result *diverge.Comparison) int {
-	found := *result
-	for i, j, endA, endB := a.Search(from), b.Search(from), a.Len(), b.Len(); i < endA && j < endB; i, j = i+1, j+1 {
-		step, sum := a.Entry(i)
-		if otherStep, otherSum := b.Entry(j); step != otherStep || sum != otherSum {
-			break
-		}
-		found.Add(step, true)
-		from = step + 1
+func skipEqual(a, b replay.Timeline, from int, result *join.Tally) int {
+	count, i := bridge.SharedRun(a, b, from), a.Search(from)
+	if count == 0 {
+		return from
 	}
-	*result = found
-	return from
+	first, _ := a.Entry(i)
+	last, _ := a.Entry(i + count - 1)
+	result.Add(first, true)
+	result.Count, result.To, result.LastMatch = result.Count+count-1, last, last
+	return last + 1
 }
 
 // scan compares two sides step by step while their runs go on, so that an early
@@ -141,28 +141,28 @@ func scan(ctx context.Context, a, b evidence, excuse func(step int) (bool, error
 			e.Run.Begin()
 		}
 	}
-	result, quiet := diverge.Comparison{LastMatch: -1}, progress.Muted(ctx)
+	result, quiet := join.Tally{LastMatch: -1}, progress.Muted(ctx)
 	for next, end := max(a.Recording.FirstStep(), b.Recording.FirstStep()), min(a.end(), b.end()); next <= end; {
 		progress.Report(ctx, "comparing step", next, end)
 		timelineA, knownA, err := a.await(quiet, next)
 		if err != nil {
-			return result, err
+			return diverge.Comparison(result), err
 		}
 		timelineB, knownB, err := b.await(quiet, next)
 		if err != nil {
-			return result, err
+			return diverge.Comparison(result), err
 		}
-		for step, same := range diverge.Steps(timelineA, timelineB, skipEqual(timelineA, timelineB, next, &result)) {
+		for step, same := range join.Steps(timelineA, timelineB, skipEqual(timelineA, timelineB, next, &result)) {
 			if !same && excuse != nil {
 				if same, err = excuse(step); err != nil {
-					return result, err
+					return diverge.Comparison(result), err
 				}
 			}
 			if result.Add(step, same); result.Diverged {
-				return result, nil
+				return diverge.Comparison(result), nil
 			}
 		}
 		next = min(knownA, knownB) + 1
 	}
-	return result, nil
+	return diverge.Comparison(result), nil
 }

@@ -55,12 +55,12 @@ func (s *session) explain(ctx context.Context, p *pair, v *Verdict) error {
 	case err != nil:
 		return err
 	case later != nil && atStep == nil:
-		v.note("The fields are from step %d, the nearest at which both sides' own states can be had and still differ. They may show symptoms, not the origin.", step)
+		v.note("The fields are from step %d and may be symptoms, since a file's own state of step %d cannot be had. For the origin, record a state at every step, or compare with the build that made it.", step, p.To)
 		v.setFields(p, step, later)
 	case later != nil:
 		v.note("The fields are from step %d, where the states were next seen to differ.", step)
 		v.setFields(p, step, later)
-	case atStep == nil && !s.unstable():
+	case atStep == nil:
 		v.note("There are no fields to show, because %s.", s.whyNoStates(p))
 	}
 	return nil
@@ -100,6 +100,9 @@ func (s *session) nearestLaterDiff(ctx context.Context, p *pair) (int, *stateDif
 }
 
 func (s *session) whyNoStates(p *pair) string {
+	if s.unstable() {
+		return "the target is not deterministic"
+	}
 	for _, e := range []evidence{p.a, p.b} {
 		hasStates := len(e.Recording.StateSteps()) > 0 && !e.OnTarget
 		switch {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/plots"
 	"github.com/replayd/replayd/replay"
@@ -167,7 +168,7 @@ func (s *session) titles(p *pair, odd []int, failure error) (title, subtitle str
 	case p.Diverged:
 		title = fmt.Sprintf("Diverged between steps %d and %d", p.earliest(), p.To)
 	case p.outcome() == Same:
-		title = "Same at " + plural(p.Count, "compared step")
+		title = "Same at " + plain.Count(p.Count, "compared step")
 	default:
 		title = "Unknown: " + cmp.Or(p.doubt, "no checksums to compare")
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/replayd/replayd/internal/bridge"
 	"github.com/replayd/replayd/internal/checklog"
 	"github.com/replayd/replayd/replay"
 )
@@ -134,7 +135,7 @@ func (v *logView) rebuild(run *evidence, views []*logView) error {
 	if err != nil {
 		return err
 	}
-	builder.Grow(v.side.Recording.Checksums().Len())
+	bridge.Bulk(builder).Grow(v.side.Recording.Checksums().Len())
 	for step, sum := range checklog.Combine(v.wholes(run, views)) {
 		if err := builder.Add(replay.Record{Kind: replay.KindChecksum, Step: step, Checksum: sum}); err != nil {
 			return err

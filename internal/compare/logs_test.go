@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/replayd/replayd/internal/checklog"
 	"github.com/replayd/replayd/plots"
 	"github.com/replayd/replayd/replay/format"
 )
@@ -19,7 +20,7 @@ func logSides(t *testing.T, texts ...string) (sides []Side) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		sides = append(sides, Side{Name: name, Recording: file.Recording, Log: file.Log})
+		sides = append(sides, Side{Name: name, Recording: file.Recording, Log: checklog.Of(file)})
 	}
 	return sides
 }

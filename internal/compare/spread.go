@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/replayd/replayd/internal/join"
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/plots"
 	"github.com/replayd/replayd/replay"
-	"github.com/replayd/replayd/replay/diverge"
 )
 
 // spreadPanel counts differing fields if states can be had, else parts, else checksums.
@@ -20,16 +20,12 @@ func (s *session) spreadPanel(ctx context.Context, timelines []replay.Timeline, 
 	if err != nil || spread != nil {
 		return spread, err
 	}
-	why := s.whyNoStates(p)
-	if s.unstable() {
-		why = "the target is not deterministic"
-	}
-	spread = &plots.Spread{Measure: plots.Checksums, Note: fmt.Sprintf("No fields, because %s.", why)}
+	spread = &plots.Spread{Measure: plots.Checksums, Note: fmt.Sprintf("No fields, because %s.", s.whyNoStates(p))}
 	parts := sharedParts(a, b)
 	if len(parts) > 0 {
 		spread.Measure = plots.Parts
 	}
-	for step, same := range diverge.Steps(a, b, from) {
+	for step, same := range join.Steps(a, b, from) {
 		if step > to {
 			break
 		}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replayd/replayd/internal/jsontree"
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/internal/runs"
@@ -38,6 +39,7 @@ func (s *session) fieldPanel(ctx context.Context, timelines []replay.Timeline, p
 	var group errgroup.Group
 	for i, e := range s.sides {
 		group.Go(func() (err error) {
+			defer panics.Catch(&err)
 			series[i].Label = e.label()
 			series[i].Points, err = s.viewers[i].values(ctx, e, value, steps)
 			return err

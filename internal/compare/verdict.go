@@ -1,6 +1,7 @@
 // Package compare sets sides against each other: it finds the first divergent
 // step, narrows it where the evidence allows, names the fields, and gathers the
-// series for plots. It reaches targets only through package runs.
+// series for plots. It reaches targets only through package runs, and knows
+// no files, players or protocols.
 package compare
 
 import (

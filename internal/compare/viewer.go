@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/replay/diverge"
 	"github.com/replayd/replayd/sim"
@@ -138,10 +139,10 @@ func (v *viewer) restore(ctx context.Context, e evidence, query runs.Query) (*si
 func (s *session) lookBoth(ctx context.Context, p *pair, query runs.Query) (sights [2]*sight, err error) {
 	var group errgroup.Group
 	for i, e := range []evidence{p.a, p.b} {
-		group.Go(func() (err error) {
+		group.Go(panics.Guard(func() (err error) {
 			sights[i], err = s.viewers[p.index[i]].look(ctx, e, query)
 			return err
-		})
+		}))
 	}
 	err = group.Wait()
 	return sights, err

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/replayd/replayd/internal/jsontree"
+	"github.com/replayd/replayd/replay/diverge"
 	"github.com/replayd/replayd/sim"
 	"github.com/replayd/replayd/sim/process"
 )
@@ -108,9 +109,11 @@ func (c *checker) state() (Result, error) {
 		return skip("not declared, so a bisect gives the step but no field")
 	}
 	var last json.RawMessage
+	var used *process.Child
 	result, err := c.observe("state", func(child *process.Child, _ int) error {
 		state, err := child.State()
 		last, _ = state.(json.RawMessage)
+		used = child
 		return err
 	})
 	if result.Status != OK {
@@ -123,8 +126,31 @@ func (c *checker) state() (Result, error) {
 		return fault(mend, "it cannot be read: %v", err)
 	case tree.Kind == jsontree.String || tree.Kind == jsontree.Null || tree.Compact() == "{}":
 		return warn(mend, "it has no fields to name: %.60s", tree.Compact())
+	case c.failed("second-reset"):
+		return result, nil
 	}
-	return result, nil
+	diff, err := c.stateAgain(used, last)
+	if err != nil || len(diff.Fields) == 0 {
+		return result, err
+	}
+	return warn("A bisect would name such a field in vain. If it is an engine's own id, which counts on across resets, use one that reset starts again. If it is only for show, leave it out.",
+		"a second run in one process has the same checksums, but differs in %.80s at step %d", diff.Fields[0].Path, c.last())
+}
+
+// stateAgain repeats the plain run in a copy that has just ended it, and compares the two last states.
+func (c *checker) stateAgain(child *process.Child, before json.RawMessage) (diverge.Diff, error) {
+	if err := c.rewind(child); err != nil {
+		return diverge.Diff{}, err
+	}
+	run, err := singly(child, c.script, c.first(), c.last())
+	if _, left := c.leaves(run); err != nil || left {
+		return diverge.Diff{}, err
+	}
+	after, err := child.State()
+	if err != nil {
+		return diverge.Diff{}, err
+	}
+	return diverge.States(before, after.(json.RawMessage), diverge.Filter{})
 }
 
 func (c *checker) parts() (Result, error) {

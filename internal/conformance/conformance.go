@@ -196,7 +196,10 @@ func failedCall(err error) Result {
 }
 
 // refused reports whether a call failed and left the target alive.
-func refused(err error) bool {
+func refused(err error) bool { return err != nil && !fatal(err) }
+
+// fatal reports whether a call failed and ended the target.
+func fatal(err error) bool {
 	_, ended := errors.AsType[*process.Error](err)
-	return err != nil && !ended
+	return ended
 }

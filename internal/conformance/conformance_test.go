@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/replayd/replayd/internal/conformance"
+	"github.com/replayd/replayd/internal/simtest/programs"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/jsonl"
 	"github.com/replayd/replayd/sim/arena"
@@ -17,15 +18,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	switch quirk, child := os.LookupEnv("TOY"); {
-	case !child:
-		os.Exit(m.Run())
-	case quirk == "arena":
-		if err := process.Serve(arena.New()); err != nil {
-			panic(err)
-		}
-	default:
-		serveToy(quirk)
+	if os.Args[len(os.Args)-1] != "arena" {
+		m.Run()
+	} else if err := process.Serve(arena.New()); err != nil {
+		panic(err)
 	}
 }
 
@@ -36,10 +32,18 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func toyCommand(t *testing.T, quirk string) process.Command {
-	self, err := os.Executable()
+// A toy is the path of the built testdata/toy.
+type toy string
+
+func buildToy(t *testing.T) toy {
+	// Reading the source tells go test's cache that the result depends on it.
+	_, err := os.ReadFile("testdata/toy/main.go")
 	check(t, err)
-	command := process.Command{Args: []string{self}, Env: []string{"TOY=" + quirk, "GORACE=atexit_sleep_ms=0"}, Timeout: time.Minute}
+	return toy(programs.Build(t, "testdata/toy", "toy"))
+}
+
+func (path toy) with(quirk string) process.Command {
+	command := process.Command{Args: []string{string(path), quirk}, Timeout: time.Minute}
 	if strings.HasPrefix(quirk, "no-flush") || quirk == "lingers" || quirk == "slow" {
 		command.Timeout = time.Second
 	}
@@ -49,14 +53,15 @@ func toyCommand(t *testing.T, quirk string) process.Command {
 // toyRecording is 12 steps of the sound toy, with three inputs.
 func toyRecording(t *testing.T) *replay.Recording {
 	text := `{"replay":1,"seed":7,"configuration":{"level":1}}` + "\n"
-	for step, w := 0, (world{Random: 7}); step <= 12; step++ {
-		text += fmt.Sprintf(`{"step":%d,"checksum":"%x"}`+"\n", step, w.Value)
+	var value, random uint64 = 0, 7
+	for step := range 13 {
+		text += fmt.Sprintf(`{"step":%d,"checksum":"%x"}`+"\n", step, value)
 		if step%4 == 1 {
 			text += fmt.Sprintf(`{"step":%d,"input":3}`+"\n", step)
-			w.Value = w.Value*17 + 3
+			value = value*17 + 3
 		}
-		w.Random = w.Random*6364136223846793005 + 1
-		w.Value = w.Value*31 + w.Random
+		random = random*6364136223846793005 + 1
+		value = value*31 + random
 	}
 	recording, _, err := jsonl.Read(strings.NewReader(text + `{"step":12,"end":true}` + "\n"))
 	check(t, err)
@@ -78,6 +83,8 @@ func remarks(t *testing.T, report conformance.Report) (names, details string) {
 }
 
 func TestEachQuirkIsBlamedOnItsOwnCheck(t *testing.T) {
+	t.Parallel()
+	toy := buildToy(t)
 	const idle, recorded = false, true
 	for _, c := range []struct {
 		quirk       string
@@ -97,7 +104,7 @@ func TestEachQuirkIsBlamedOnItsOwnCheck(t *testing.T) {
 		{"game-over", idle, "run?", "only to step 10"},
 		{"other-build", recorded, "recording?", "at step 10"},
 		{"seed-ignored", recorded, "seed?", "all begin the same run"},
-		{"seed-small", recorded, "seed?", "refuses a seed past 2^53"},
+		{"seed-small", recorded, "seed?", "a seed has 32 bits"},
 
 		{"no-flush", idle, "initialize", "only once stdin is closed"},
 		{"no-flush-in-draw", recorded, "draw", "flush stdout"},
@@ -124,6 +131,7 @@ func TestEachQuirkIsBlamedOnItsOwnCheck(t *testing.T) {
 		{"inputs-late", recorded, "inputs", "a step late"},
 		{"unseeded", recorded, "fresh-run", "differ at step 1"},
 		{"reset-leaves", recorded, "second-reset", "second run in one process"},
+		{"counter-survives", idle, "second-reset", "at step 90"},
 		{"seed-rounded", recorded, "seed", "never through a float"},
 		{"refuses-snapshot", recorded, "snapshot", "stop declaring"},
 		{"refuses-restore", recorded, "restore", "stop declaring"},
@@ -136,6 +144,7 @@ func TestEachQuirkIsBlamedOnItsOwnCheck(t *testing.T) {
 		{"state-nan", recorded, "state", "not JSON"},
 		{"state-unwrapped", recorded, "state", `has no "state"`},
 		{"state-text", recorded, "state? draw?", "no fields"},
+		{"state-counts-on", recorded, "state?", "differs in nextId at step 12"},
 		{"state-disturbs", recorded, "state", "calling state changes the run"},
 		{"draw-disturbs", recorded, "draw", "calling draw changes the run"},
 		{"shape-no-kind", recorded, "draw", "has no kind"},
@@ -152,7 +161,7 @@ func TestEachQuirkIsBlamedOnItsOwnCheck(t *testing.T) {
 	} {
 		t.Run(c.quirk, func(t *testing.T) {
 			t.Parallel()
-			options := conformance.Options{Command: toyCommand(t, c.quirk)}
+			options := conformance.Options{Command: toy.with(c.quirk)}
 			if c.recording {
 				options.Recording = toyRecording(t)
 			}
@@ -166,7 +175,7 @@ func TestEachQuirkIsBlamedOnItsOwnCheck(t *testing.T) {
 }
 
 func TestASoundTargetSkipsNothing(t *testing.T) {
-	report, err := conformance.Check(t.Context(), conformance.Options{Command: toyCommand(t, "sound"), Recording: toyRecording(t)})
+	report, err := conformance.Check(t.Context(), conformance.Options{Command: buildToy(t).with("sound"), Recording: toyRecording(t)})
 	check(t, err)
 	if report.Count(conformance.OK) != len(report.Checks) || len(report.Checks) == 0 {
 		t.Errorf("%+v", report.Checks)
@@ -175,7 +184,7 @@ func TestASoundTargetSkipsNothing(t *testing.T) {
 
 func TestWhatCannotBeCheckedIsNoFault(t *testing.T) {
 	missing := process.Command{Args: []string{"./no-such-program"}, Timeout: time.Minute}
-	for words, command := range map[string]process.Command{"no-such-program": missing, "name a recording": toyCommand(t, "needs-level")} {
+	for words, command := range map[string]process.Command{"no-such-program": missing, "name a recording": buildToy(t).with("needs-level")} {
 		if _, err := conformance.Check(t.Context(), conformance.Options{Command: command}); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want an error with %q", err, words)
 		}
@@ -185,7 +194,7 @@ func TestWhatCannotBeCheckedIsNoFault(t *testing.T) {
 func TestCancellingIsNoFault(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	command := toyCommand(t, "chatty")
+	command := buildToy(t).with("chatty")
 	command.Log = func(string) { cancel() }
 	if _, err := conformance.Check(ctx, conformance.Options{Command: command}); !errors.Is(err, context.Canceled) {
 		t.Error(err)

@@ -1,6 +1,7 @@
 package conformance_test
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,7 +42,9 @@ func passes(t *testing.T, command process.Command, path string) {
 
 func TestTheArenaPasses(t *testing.T) {
 	t.Parallel()
-	passes(t, toyCommand(t, "arena"), "")
+	self, err := os.Executable()
+	check(t, err)
+	passes(t, process.Command{Args: []string{self, "arena"}, Env: []string{"GORACE=atexit_sleep_ms=0"}}, "")
 }
 
 func TestRapierPasses(t *testing.T) {
@@ -79,6 +82,11 @@ func TestBouncePasses(t *testing.T) {
 			dir := t.TempDir()
 			args, path := build(t, dir), filepath.Join(dir, "run.replay.jsonl")
 			run(t, append(args, "record", path)...)
+			// Every check asks for each step by itself, so a quarter of the run is much quicker.
+			text, err := os.ReadFile(path)
+			check(t, err)
+			text, _, _ = bytes.Cut(text, []byte(`{"step":151,`))
+			check(t, os.WriteFile(path, text, 0o644))
 			passes(t, process.Command{Args: args}, path)
 		})
 	}

@@ -1,13 +1,9 @@
 package conformance
 
 import (
-	"encoding/json"
 	"fmt"
-	"regexp"
-	"slices"
 	"time"
 
-	"github.com/replayd/replayd/replay/diverge"
 	"github.com/replayd/replayd/sim"
 	"github.com/replayd/replayd/sim/process"
 )
@@ -174,60 +170,4 @@ func (c *checker) countZero() (Result, error) {
 		return fault(mend, "after a run of 0 steps, step %d is another", step)
 	}
 	return ok("a run of 0 steps changes nothing")
-}
-
-func constant(run timeline) bool { return len(slices.Compact(slices.Clone(run))) < 2 }
-
-// checksumMoves needs evidence that the world moved, since one at rest rightly keeps its checksum.
-func (c *checker) checksumMoves() (Result, error) {
-	const mend = "Hash everything that later steps depend on, anew at each call. A checksum that stands still makes every replay pass."
-	if len(c.plain) < 2 {
-		return skip("it needs a run of two steps")
-	}
-	if !constant(c.plain) {
-		return ok("changes as the game runs")
-	}
-	still := fmt.Sprintf("it is %s at every step from %d to %d", c.plain[0], c.first()+1, c.last())
-	var recorded timeline
-	for step := c.first() + 1; c.Recording != nil && step <= c.last(); step++ {
-		if sum, has := c.Recording.Checksums().At(step); has {
-			recorded = append(recorded, sum)
-		}
-	}
-	// If the first one matches, this may be a world at rest whose inputs are lost.
-	if !constant(recorded) && recorded[0] != c.plain[0] {
-		return fault(mend, "%s, while the recording's changes", still)
-	}
-	field := c.movingField()
-	switch played := len(c.script(c.first(), c.last())) > 0; {
-	case field == "":
-		return warn("That is right for a world at rest: check with a recording in which something happens. "+mend, "%s", still)
-	case played || c.plain[0] == 0:
-		return fault(mend, "%s, while %s changes in the state", still, field)
-	}
-	return warn("That is right only if the field is for show. "+mend, "%s, while %s changes in the state", still, field)
-}
-
-var clockName = regexp.MustCompile(`(?i)step|tick|frame|turn|time|clock|elapsed|(^|\.)[tn]$`)
-
-// movingField names a field of the state that changes in the plain run and is
-// not just a count of steps, or is empty. The check of state reports its failures.
-func (c *checker) movingField() (path string) {
-	var earlier json.RawMessage
-	_, _ = c.interrupt(func(child *process.Child, step int) error {
-		if step == c.first() || path != "" {
-			return nil
-		}
-		state, err := child.State()
-		if err != nil {
-			return err
-		}
-		diff, _ := diverge.States(earlier, state.(json.RawMessage), diverge.Filter{})
-		earlier = state.(json.RawMessage)
-		if i := slices.IndexFunc(diff.Fields, func(field diverge.Field) bool { return !clockName.MatchString(field.Path) }); i >= 0 {
-			path = diff.Fields[i].Path
-		}
-		return nil
-	})
-	return path
 }

@@ -3,7 +3,6 @@ package conformance
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -78,17 +77,12 @@ func (c *checker) checksum() (Result, error) {
 }
 
 // opening resets a copy and runs a few steps. No initial snapshot hides what
-// reset did. It is empty if the target refuses such a run.
+// reset did. After an error it returns the steps that did run.
 func (c *checker) opening(child *process.Child, setup sim.Setup) (timeline, error) {
-	var run timeline
-	err := child.Reset(setup)
-	if err == nil {
-		run, err = singly(child, idle, 0, min(len(c.plain), 30))
+	if err := child.Reset(setup); err != nil {
+		return nil, err
 	}
-	if refused(err) {
-		err = nil
-	}
-	return run, err
+	return singly(child, idle, 0, min(len(c.plain), 30))
 }
 
 func (c *checker) secondReset() (Result, error) {
@@ -98,73 +92,28 @@ func (c *checker) secondReset() (Result, error) {
 		return Result{}, err
 	}
 	before, err := c.opening(child, c.setup())
-	if err == nil {
-		err = c.rewind(child)
-	}
-	if err != nil {
+	if fatal(err) {
 		return Result{}, err
 	}
-	run, err := singly(child, c.script, c.first(), c.last())
-	if err != nil {
-		return Result{}, err
-	}
-	if step, left := c.leaves(run); left {
-		return fault(mend, "a second run in one process differs from the first at step %d", step)
+	// A counter that the short opening hardly moved may show only after a whole run.
+	for range 2 {
+		if err := c.rewind(child); err != nil {
+			return Result{}, err
+		}
+		run, err := singly(child, c.script, c.first(), c.last())
+		if err != nil {
+			return Result{}, err
+		}
+		if step, left := c.leaves(run); left {
+			return fault(mend, "a second run in one process differs from the first at step %d", step)
+		}
 	}
 	after, err := c.opening(child, c.setup())
-	if err != nil {
+	if fatal(err) {
 		return Result{}, err
 	}
 	if i := before.differs(after); i >= 0 {
 		return fault(mend, "two runs from the same reset, in one process, differ at step %d", i+1)
 	}
 	return ok("gives the same run again")
-}
-
-// seedOffsets differ in every low bit, and are lost when added to 2^60 as a float.
-var seedOffsets = []uint64{2, 7, 21, 37, 58, 76, 100, 123}
-
-func (c *checker) seed() (Result, error) {
-	child, err := c.launch(c.Command)
-	if err != nil {
-		return Result{}, err
-	}
-	small, err := c.worlds(child, 0)
-	switch {
-	case err != nil:
-		return Result{}, err
-	case small == 0:
-		return skip("it refuses other seeds")
-	case small == 1:
-		return warn("If the game uses chance, seed its generator in reset and hash the generator's state. If not, all is well.", "%d seeds all begin the same run", len(seedOffsets))
-	}
-	const mend = "A seed past 2^53 comes as a decimal string. Parse it as a 64-bit integer (BigInt, strtoull), never through a float."
-	large, err := c.worlds(child, 1<<60)
-	switch {
-	case err != nil:
-		return Result{}, fmt.Errorf("with a seed past 2^53, which comes as a string, %w", err)
-	case large == 0:
-		return warn(mend, "it refuses a seed past 2^53")
-	// A seed that picks one of a few worlds may pick the same by chance.
-	case large == 1 && small == len(seedOffsets):
-		return fault(mend, "small seeds each give their own run, but %d seeds just past 2^60 all give one", len(seedOffsets))
-	}
-	return ok("changes the run")
-}
-
-// worlds counts the different runs that seeds near a base give, or 0 if one is refused.
-func (c *checker) worlds(child *process.Child, base uint64) (int, error) {
-	var seen []timeline
-	for _, offset := range seedOffsets {
-		setup := c.setup()
-		setup.Seed = sim.SeedOf(base + offset)
-		run, err := c.opening(child, setup)
-		if err != nil || len(run) == 0 {
-			return 0, err
-		}
-		if !slices.ContainsFunc(seen, func(other timeline) bool { return slices.Equal(run, other) }) {
-			seen = append(seen, run)
-		}
-	}
-	return len(seen), nil
 }

@@ -10,6 +10,9 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/replayd/replayd/internal/limits"
+	"github.com/replayd/replayd/internal/proctree"
 )
 
 var (
@@ -45,7 +48,8 @@ func (c *checker) dial() (*wire, error) {
 	command := exec.Command(c.Command.Args[0], c.Command.Args[1:]...)
 	command.Dir, command.Stdin, command.Stdout = c.Command.Dir, requests, answers
 	command.Env = append(command.Environ(), c.Command.Env...)
-	if err := startGroup(command); err != nil {
+	tree, err := proctree.Start(command)
+	if err != nil {
 		closeAll(stdin, stdout)
 		return nil, err
 	}
@@ -58,8 +62,9 @@ func (c *checker) dial() (*wire, error) {
 		close(w.exited)
 	}()
 	context.AfterFunc(ctx, func() {
-		killGroup(command, w.exited)
+		tree.Kill()
 		<-w.exited
+		tree.Release()
 		closeAll(stdin, stdout)
 		close(stopped)
 	})
@@ -84,7 +89,7 @@ var answerKey = regexp.MustCompile(`"(result|error)"\s*:`)
 func (w *wire) read(ctx context.Context, stdout *os.File) {
 	defer close(w.answers)
 	lines := bufio.NewScanner(stdout)
-	lines.Buffer(nil, 512<<20)
+	lines.Buffer(nil, int(limits.Message.Max()))
 	for lines.Scan() {
 		if line := lines.Text(); strings.Contains(line, `"jsonrpc"`) && answerKey.MatchString(line) {
 			select {

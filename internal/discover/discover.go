@@ -62,7 +62,7 @@ func expand(path string) (matches []string, isPattern bool, err error) {
 	// All that is in a folder means its recordings, not its README too.
 	if folder, last := filepath.Split(path); last == "**" {
 		matches, _, err := expand(filepath.Clean(folder))
-		return slices.DeleteFunc(matches, func(match string) bool { return !isFolder(match) }), true, err
+		return slices.DeleteFunc(matches, func(match string) bool { return !IsFolder(match) }), true, err
 	}
 	matches, err = doublestar.FilepathGlob(path, doublestar.WithNoHidden(), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
 	if !strings.Contains(path, dependencies) {
@@ -77,14 +77,15 @@ func expand(path string) (matches []string, isPattern bool, err error) {
 // dependencies is a folder of other people's files.
 const dependencies = "node_modules"
 
-func isFolder(path string) bool {
+// IsFolder follows links.
+func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
 // under returns a folder's recordings, or any other path as it is.
 func under(ctx context.Context, root string) (found []string) {
-	if !isFolder(root) {
+	if !IsFolder(root) {
 		return []string{root}
 	}
 	// The trailing separator makes the walk follow a root that is a link.
@@ -111,7 +112,7 @@ func IsRecording(path string) bool {
 		return recordingName.MatchString(path)
 	}
 	file, err := format.ReadFile(path)
-	if _, brokenLog := errors.AsType[checklog.Fault](err); brokenLog || err == nil && file.Log != nil {
+	if _, brokenLog := errors.AsType[checklog.Fault](err); brokenLog || err == nil && checklog.Of(file) != nil {
 		return false
 	}
 	// Other JSON, such as a report about a recording, may borrow four.js's keys.

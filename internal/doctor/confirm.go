@@ -5,15 +5,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/diverge"
 )
 
-const (
-	// confirmations is how often a difference must show again, with as many
-	// plain runs agreeing, before the experiment gets the blame and not chance.
-	confirmations   = 3
-	becauseUnstable = "fresh runs already differ, so this would only repeat that"
-)
+// confirmations is how often a difference must show again, with as many plain
+// runs agreeing, before the experiment gets the blame and not chance.
+const confirmations = 3
 
 // A suspect is a script that should give the straight run, and what it means if it does not.
 type suspect struct {
@@ -47,7 +45,9 @@ func (d *doctor) confirm(ctx context.Context, s suspect, first outcome) (verdict
 			return verdict{}, err
 		}
 		if control.left {
-			return failed(d.unstableFinding(ctx, control.step, "Two fresh runs")), nil
+			finding := d.unstableFinding(ctx, control.step, "Two fresh runs")
+			d.borrowFields(ctx, &finding, s.script, first)
+			return failed(finding), nil
 		}
 		again, err := d.run(ctx, plan{script: s.script, stopAfter: first.seen})
 		if err == nil && !again.left {
@@ -63,6 +63,9 @@ func (d *doctor) confirm(ctx context.Context, s suspect, first outcome) (verdict
 		if again.left && again.step == first.step && again.state != nil {
 			shown = again
 		}
+	}
+	if shown.state == nil {
+		shown = d.showAt(ctx, s.script, first)
 	}
 	// A pause is never twice the same length, so it may not always bite.
 	if repeats < confirmations && (s.cause != WallClock || repeats < confirmations-1) {
@@ -82,39 +85,31 @@ func (d *doctor) confirm(ctx context.Context, s suspect, first outcome) (verdict
 	return result, nil
 }
 
+// showAt brings back the state at which a suspect first differed, for one that
+// now leaves the straight run at other steps. It has none if that fails.
+func (d *doctor) showAt(ctx context.Context, script script, first outcome) outcome {
+	if !d.source.Capabilities.State {
+		return outcome{}
+	}
+	shown, err := d.run(ctx, plan{script: script, expected: &replay.Timeline{}, stopAfter: first.seen})
+	if want, _ := d.straight.At(first.step); err != nil || shown.step != first.step || shown.checksum == want {
+		return outcome{}
+	}
+	return shown
+}
+
+// borrowFields is for a fault so rare that no two fresh runs showed its fields.
+// It takes those of a script that left the straight run.
+func (d *doctor) borrowFields(ctx context.Context, finding *Finding, script script, left outcome) {
+	for try := 0; try < confirmations && finding.FieldsStep == nil && d.source.Capabilities.State; try++ {
+		if control, err := d.freshTo(ctx, left.step, d.straight); err == nil && !control.left {
+			finding.setFields(left.step, d.diff(control.state, d.showAt(ctx, script, left).state))
+		}
+	}
+}
+
 // diff returns no fields if either state is missing.
 func (d *doctor) diff(a, b []byte) []diverge.Field {
 	diff, _ := diverge.States(a, b, d.filter)
 	return diff.Fields
-}
-
-// foldRepeats leaves each fault one finding, where several experiments met it.
-func (d *doctor) foldRepeats() {
-	fold := func(v *verdict, why string) { v.detail, v.findings = v.detail+", "+why, nil }
-	each := func(visit func(name string, v *verdict, cause Cause)) {
-		for _, name := range Names() {
-			if v := d.verdicts[name]; len(v.findings) > 0 {
-				visit(name, v, v.findings[0].Cause)
-			}
-		}
-	}
-	// Slow calls are pauses too. A fault of the call itself would bite alike each time.
-	if d.found(WallClock) != nil {
-		each(func(name string, v *verdict, _ Cause) {
-			if v.unsteady && name != pace {
-				fold(v, "which the wall clock explains")
-			}
-		})
-	}
-	unstable, reported := d.found(Nondeterministic) != nil, map[Cause]string{}
-	each(func(name string, v *verdict, cause Cause) {
-		switch first, repeated := reported[cause]; {
-		case unstable && cause != Nondeterministic:
-			fold(v, "as fresh runs do")
-		case repeated:
-			fold(v, "for the cause found by "+first)
-		default:
-			reported[cause] = name
-		}
-	})
 }

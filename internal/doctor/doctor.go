@@ -1,3 +1,6 @@
+// Package doctor names the cause of a divergence by experiment: it runs the
+// target in many ways that should all give the straight run, and reports those
+// that do not. It knows no files or players, and prints nothing.
 package doctor
 
 import (
@@ -7,57 +10,18 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/diverge"
 )
-
-// The defaults of [Settings].
-const (
-	DefaultRepeat = 3
-	DefaultBudget = 60.0
-)
-
-// Settings say how hard to look.
-type Settings struct {
-	// Repeat is how many fresh runs are compared. More catch rarer faults.
-	Repeat int `json:"repeat,omitempty"`
-	// Budget is roughly how many seconds to look for. Confirming a finding takes extra.
-	Budget float64 `json:"budget,omitempty"`
-	// Only names the experiments to run, besides the fresh runs that all rest on.
-	Only []string `json:"only,omitempty"`
-	// Ignore and Tolerance leave fields out, as they do in a comparison.
-	Ignore    []string `json:"ignore,omitempty"`
-	Tolerance float64  `json:"tolerance,omitempty"`
-}
-
-func (s Settings) comparing() compare.Options {
-	return compare.Options{Ignore: s.Ignore, Tolerance: s.Tolerance}
-}
-
-// Validate reports a setting that cannot be used.
-func (s Settings) Validate() error {
-	for _, name := range s.Only {
-		if !slices.Contains(Names(), name) {
-			return fmt.Errorf("there is no experiment %q; there are %s", name, strings.Join(Names(), ", "))
-		}
-	}
-	switch {
-	case s.Repeat < 0 || s.Repeat == 1 || s.Repeat > 10_000:
-		return fmt.Errorf("the repeat count must be from 2 to 10000, not %d", s.Repeat)
-	case !(s.Budget >= 0 && s.Budget < 1e9):
-		return errors.New("the budget must be a positive time")
-	}
-	return s.comparing().Validate()
-}
 
 // A doctor is one examination.
 type doctor struct {
@@ -86,6 +50,8 @@ type verdict struct {
 	findings []Finding
 	// unsteady is set if the experiment left the straight run in another way each time.
 	unsteady bool
+	// broke is why the experiment could not be finished. It then counts as skipped.
+	broke error
 }
 
 func passed(format string, args ...any) verdict {
@@ -94,6 +60,10 @@ func passed(format string, args ...any) verdict {
 
 func skipped(format string, args ...any) verdict {
 	return verdict{result: Skipped, detail: fmt.Sprintf(format, args...)}
+}
+
+func broken(err error) verdict {
+	return verdict{result: Skipped, detail: "it could not be run: " + err.Error(), broke: err}
 }
 
 func failed(findings ...Finding) verdict {
@@ -142,7 +112,8 @@ func Names() []string {
 }
 
 // Examine runs the experiments on a side that has a run. It fails if the
-// target cannot even run the recording.
+// target cannot even run the recording, or if an experiment breaks down and
+// the others find no fault in the target.
 func Examine(ctx context.Context, patient compare.Side, settings Settings) (Report, error) {
 	if err := settings.Validate(); err != nil {
 		return Report{}, err
@@ -167,6 +138,7 @@ func Examine(ctx context.Context, patient compare.Side, settings Settings) (Repo
 	for i, stage := range stages {
 		// A stage also gets its part of what the earlier ones did not need.
 		d.runStage(ctx, stage, max(share, (budget-time.Since(began))/time.Duration(len(stages)-i)))
+		d.foldIntoClock()
 	}
 	d.foldRepeats()
 	*d.verdicts[recorded] = d.judgeRecording(ctx)
@@ -176,7 +148,25 @@ func Examine(ctx context.Context, patient compare.Side, settings Settings) (Repo
 	if d.source.Outdated() {
 		return Report{}, fmt.Errorf("%s has changed since it was started, so its runs cannot be compared", d.source.Label)
 	}
+	if err := d.checkFinished(); err != nil {
+		return Report{}, err
+	}
 	return d.report(), nil
+}
+
+// checkFinished keeps a broken experiment from reading as a sound target.
+func (d *doctor) checkFinished() error {
+	guilty := slices.ContainsFunc(d.report().Findings, func(f Finding) bool { return f.Cause != BuildDiffers })
+	for _, name := range Names() {
+		err := d.verdicts[name].broke
+		if _, bug := errors.AsType[*panics.Error](err); bug {
+			return err
+		}
+		if err != nil && !guilty {
+			return fmt.Errorf("the experiment %s could not be run, so %s cannot be called sound; mend this, or run only the other experiments: %w", name, d.source.Label, err)
+		}
+	}
+	return nil
 }
 
 func (d *doctor) reportProgress(ctx context.Context, more int) {
@@ -194,7 +184,7 @@ func (d *doctor) allowance(total time.Duration, jobs int) time.Duration {
 }
 
 func (d *doctor) runStage(ctx context.Context, stage []experiment, share time.Duration) {
-	unstable := d.found(Nondeterministic)
+	unstableIn, unstable := d.found(Nondeterministic)
 	var group errgroup.Group
 	// One more, since the pauses use no core.
 	group.SetLimit(d.workers() + 1)
@@ -204,12 +194,16 @@ func (d *doctor) runStage(ctx context.Context, stage []experiment, share time.Du
 		case unstable != nil && e.name == pace:
 			*d.verdicts[pace] = d.hintFromPauses(ctx, unstable, share)
 		case unstable != nil:
-			*d.verdicts[e.name] = skipped(becauseUnstable)
+			*d.verdicts[e.name] = skipped("%s, so this would only repeat that", runsDiffer(unstableIn))
 		default:
 			group.Go(func() error {
-				result, err := e.run(d, ctx, d.allowance(share, len(stage)))
+				var result verdict
+				err := panics.Guard(func() (err error) {
+					result, err = e.run(d, ctx, d.allowance(share, len(stage)))
+					return err
+				})()
 				if err != nil {
-					result = skipped("it could not be run: %v", err)
+					result = broken(err)
 				}
 				*d.verdicts[e.name] = result
 				d.reportProgress(ctx, 1)
@@ -220,15 +214,14 @@ func (d *doctor) runStage(ctx context.Context, stage []experiment, share time.Du
 	_ = group.Wait() // Errors become verdicts.
 }
 
-// found returns the first finding of a cause, or nil.
-func (d *doctor) found(cause Cause) *Finding {
-	for _, name := range Names() {
-		findings := d.verdicts[name].findings
-		if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Cause == cause }); i >= 0 {
-			return &findings[i]
+// found returns the first finding of a cause and its experiment, or nil.
+func (d *doctor) found(cause Cause) (experiment string, _ *Finding) {
+	for name, v := range d.withFindings {
+		if i := slices.IndexFunc(v.findings, func(f Finding) bool { return f.Cause == cause }); i >= 0 {
+			return name, &v.findings[i]
 		}
 	}
-	return nil
+	return "", nil
 }
 
 func (d *doctor) report() Report {

@@ -2,6 +2,8 @@ package doctor
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/replayd/replayd/internal/compare"
 	"github.com/replayd/replayd/internal/demo"
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/internal/simtest"
 	"github.com/replayd/replayd/internal/simtest/programs"
@@ -90,11 +93,12 @@ func TestEachOfTheArenasFaultsGetsItsOwnCauseAndNoOther(t *testing.T) {
 	} {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
-			var faults []arena.Fault
-			if parsed, err := arena.ParseFault(fault); err == nil {
-				faults = append(faults, parsed)
+			// Pauses take seconds, and most faults have nothing to do with them.
+			settings := withoutPauses
+			if fault == "" || want.cause == WallClock || want.cause == Nondeterministic {
+				settings = Settings{}
 			}
-			report := examine(t, recording, func() sim.Target { return arena.New(faults...) }, Settings{})
+			report := examine(t, recording, func() sim.Target { return faulty(t, strings.Fields(fault)...) }, settings)
 			if got := causes(report); fault == "" && len(got) > 0 || fault != "" && !slices.Equal(got, []Cause{want.cause}) {
 				t.Fatalf("got %q, want %q\n%+v", got, want.cause, report.Experiments)
 			}
@@ -224,5 +228,128 @@ func TestACrashIsAnErrorThatNamesItsStep(t *testing.T) {
 	_, err = examineOn(t, (&simtest.Build{}).Record(t, simtest.Take{Steps: 200}), source, Settings{})
 	if err == nil || !strings.Contains(err.Error(), "from step 76 to 77") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// An unrestorable is a sound target, but for restoring.
+type unrestorable struct{ able }
+
+type able interface {
+	sim.Target
+	ApplyInput(json.RawMessage) error
+	sim.Snapshotter
+	sim.StateReporter
+}
+
+func (unrestorable) Restore(int, []byte) error { panic("cannot restore") }
+
+func TestABrokenExperimentIsNoCleanBillOfHealth(t *testing.T) {
+	recording, err := demo.Match(t.Context(), arena.New(), 20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, faults := range [][]string{nil, {"glitch@10"}} {
+		source, err := targets.InProcess(t.Context(), "game", func() sim.Target { return unrestorable{faulty(t, faults...)} }, targets.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		report, err := examineOn(t, recording, source, Settings{Only: []string{"snapshots", recorded}})
+		if err == nil || !strings.Contains(err.Error(), "experiment snapshots could not be run") || !strings.Contains(err.Error(), "cannot restore") {
+			t.Errorf("with %q, got %v and %+v", faults, err, report)
+		}
+	}
+	// A fault that was found is worth having anyway.
+	report := examine(t, recording, func() sim.Target { return unrestorable{faulty(t, "blind-spot@10")} }, withoutPauses)
+	if !slices.Equal(causes(report), []Cause{ChecksumBlindSpot}) || !strings.Contains(experimentNamed(report, "snapshots").Detail, "cannot restore") {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func faulty(t *testing.T, names ...string) able {
+	var faults []arena.Fault
+	for _, name := range names {
+		fault, err := arena.ParseFault(name)
+		if err != nil {
+			t.Error(err)
+		}
+		faults = append(faults, fault)
+	}
+	return arena.New(faults...).(able)
+}
+
+func TestOurOwnBugFailsTheExamination(t *testing.T) {
+	before := stages
+	t.Cleanup(func() { stages = before })
+	stages = [][]experiment{{{"bug", func(*doctor, context.Context, time.Duration) (verdict, error) { panic("ours") }}}}
+	sound := &simtest.Build{}
+	source, err := targets.InProcess(t.Context(), "game", sound.New, targets.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = examineOn(t, sound.Record(t, simtest.Take{Steps: 5, ChecksumEvery: 1}), source, Settings{})
+	if _, bug := errors.AsType[*panics.Error](err); !bug {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFreshRunThatAloneMatchesTheRecordingIsNondeterminism(t *testing.T) {
+	sound, off := &simtest.Build{}, &simtest.Build{Glitch: simtest.Between(40, 999)}
+	recording := sound.Record(t, simtest.Take{Steps: 80, ChecksumEvery: 1})
+	var copies atomic.Int64
+	create := func() sim.Target {
+		// The first copy makes the player's straight run, and no experiment's.
+		if copies.Add(1) == 1 {
+			return sound.New()
+		}
+		return off.New()
+	}
+	if report := examine(t, recording, create, withoutPauses); !slices.Equal(causes(report), []Cause{Nondeterministic}) || report.Findings[0].Step != 40 {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestTheBuildIsBlamedWhereItLeavesWhatIsNotIgnored(t *testing.T) {
+	recording := (&simtest.Build{}).Record(t, simtest.Take{Steps: 80, ChecksumEvery: 1, StateEvery: 1})
+	drifting := &simtest.Build{Glitch: func(step int) float64 { return float64(step/20) * 0.25 }}
+	settings := withoutPauses
+	settings.Tolerance = 0.6
+	if report := examine(t, recording, drifting.New, settings); !slices.Equal(causes(report), []Cause{BuildDiffers}) || report.Findings[0].Step != 60 {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestTheClockExplainsPlainRunsThatDifferLater(t *testing.T) {
+	for flakyAt, want := range map[int]Cause{550: WallClock, 216: WallClock, 100: Nondeterministic} {
+		d := &doctor{verdicts: map[string]*verdict{}}
+		for _, name := range Names() {
+			d.verdicts[name] = new(passed(""))
+		}
+		*d.verdicts[pace] = failed(newFinding(WallClock, 216, ""))
+		*d.verdicts["second-run"] = failed(newFinding(Nondeterministic, flakyAt, ""))
+		d.foldIntoClock()
+		d.foldRepeats()
+		if found := slices.Concat(d.verdicts[pace].findings, d.verdicts["second-run"].findings); len(found) != 1 || found[0].Cause != want || (want == Nondeterministic) != (len(found[0].Hints) == 1) {
+			t.Errorf("with plain runs that differ at step %d, got %+v", flakyAt, found)
+		}
+	}
+}
+
+func TestARareFaultThatPausesBringOnGetsItsFieldAndTheClockHint(t *testing.T) {
+	recording := (&simtest.Build{}).Record(t, simtest.Take{Steps: 4, ChecksumEvery: 1})
+	// The copies come in this order: the player's, 2 fresh runs, one with pauses, a
+	// plain one that differs too, 4 that agree, and then plain and paused in turn.
+	var copies atomic.Int64
+	create := func() sim.Target {
+		if slices.Contains([]int64{4, 5, 11}, copies.Add(1)) {
+			return (&simtest.Build{Glitch: simtest.Between(3, 999)}).New()
+		}
+		return (&simtest.Build{}).New()
+	}
+	report := examine(t, recording, create, Settings{Only: []string{pace}, Repeat: 2})
+	if !slices.Equal(causes(report), []Cause{Nondeterministic}) {
+		t.Fatalf("got %+v", report)
+	}
+	if found := report.Findings[0]; len(found.Fields) != 1 || found.Fields[0].Path != "x" || !strings.Contains(strings.Join(found.Hints, ""), "clock") {
+		t.Errorf("got %+v", found)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/diverge"
@@ -21,6 +22,7 @@ func (d *doctor) tryFreshRuns(ctx context.Context, share time.Duration) (verdict
 	group.SetLimit(d.workers())
 	for i := range timelines {
 		group.Go(func() (err error) {
+			defer panics.Catch(&err)
 			timelines[i], err = d.freshTimeline(groupCtx, d.allowance(share, d.Repeat))
 			return err
 		})
@@ -52,6 +54,8 @@ type stepError struct {
 	by int
 }
 
+func (e stepError) Unwrap() error { return e.error }
+
 // freshTimeline runs at least one step, however little time it is allowed.
 func (d *doctor) freshTimeline(ctx context.Context, allowed time.Duration) (replay.Timeline, error) {
 	var timeline replay.TimelineBuilder
@@ -79,6 +83,9 @@ func (d *doctor) freshTimeline(ctx context.Context, allowed time.Duration) (repl
 
 // placeFailure has the player's straight run trace a failure to its step.
 func (d *doctor) placeFailure(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	if failure, ok := errors.AsType[stepError](err); ok {
 		if _, traced := d.patient.Run.Await(ctx, failure.by); traced != nil {
 			return traced

@@ -56,7 +56,11 @@ func (d *doctor) withPauses(end int, allowed time.Duration) script {
 
 // tryPauses sets no deadline, which a busy machine would spend before the last pause.
 func (d *doctor) tryPauses(ctx context.Context, allowed time.Duration) (verdict, error) {
-	return d.try(ctx, suspect{WallClock, d.withPauses(d.horizon, allowed), "A run with pauses between steps"}, 0, "pauses between steps")
+	v, err := d.try(ctx, suspect{WallClock, d.withPauses(d.horizon, allowed), "A run with pauses between steps"}, 0, "pauses between steps")
+	if len(v.findings) > 0 && v.findings[0].Cause == Nondeterministic {
+		v.findings[0].Hints = append(v.findings[0].Hints, "It first showed in a run with pauses between steps, so it may be reading a clock.")
+	}
+	return v, err
 }
 
 // hintFromPauses asks whether runs that differ anyway differ sooner, or by far
@@ -65,12 +69,15 @@ func (d *doctor) hintFromPauses(ctx context.Context, unstable *Finding, allowed 
 	const farMore = 10
 	step, whole := unstable.Step, unstable.Step-d.first+1
 	agreed := d.straight.Through(step - 1)
-	slow, err := d.run(ctx, plan{script: d.withPauses(step, allowed), expected: &agreed, stopAfter: whole})
+	paused := d.withPauses(step, allowed)
+	slow, err := d.run(ctx, plan{script: paused, expected: &agreed, stopAfter: whole})
 	if err != nil {
-		return skipped("it could not be run: %v", err)
+		return broken(err)
 	}
 	hint := fmt.Sprintf("With pauses between steps the run already differs at step %d, so it may be reading a clock.", slow.step)
-	if !slow.left {
+	if slow.left {
+		d.borrowFields(ctx, unstable, paused, slow)
+	} else {
 		a, errA := d.freshTo(ctx, step, replay.Timeline{})
 		b, errB := d.freshTo(ctx, step, replay.Timeline{})
 		usual, withPauses := d.largestError(a.state, b.state), d.largestError(a.state, slow.state)

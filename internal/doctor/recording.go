@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/diverge"
 )
 
 var shifts = []int{-1, 1, -2, 2, -3, 3}
@@ -48,14 +50,10 @@ func (d *doctor) tryInputShifts(ctx context.Context, allowed time.Duration) (ver
 }
 
 func describeShift(shift int) string {
-	amount, direction := "1 step", "later"
 	if shift < 0 {
-		shift, direction = -shift, "earlier"
+		return plain.Count(-shift, "step") + " earlier"
 	}
-	if shift > 1 {
-		amount = fmt.Sprintf("%d steps", shift)
-	}
-	return amount + " " + direction
+	return plain.Count(shift, "step") + " later"
 }
 
 // shiftInputs returns what is needed to run the recording, with its inputs from a step on moved.
@@ -105,25 +103,40 @@ func (d *doctor) judgeRecording(ctx context.Context) verdict {
 	case explained || len(d.Only) > 0 && !slices.Contains(d.Only, recorded):
 		return verdict{result: Failed, detail: fmt.Sprintf("the target leaves the recording by step %d", file.To)}
 	}
-	where := fmt.Sprintf("at step %d", file.To)
-	if earliest := max(file.LastMatch+1, d.first); earliest < file.To {
-		where = fmt.Sprintf("somewhere from step %d to %d", earliest, file.To)
+	return d.blameBuild(ctx, notRun)
+}
+
+// blameBuild takes the step and the fields from a bisect, which applies the filter.
+func (d *doctor) blameBuild(ctx context.Context, notRun []string) verdict {
+	onTarget := d.patient
+	onTarget.OnTarget = true
+	v, err := compare.Bisect(progress.Muted(ctx), []compare.Side{d.patient, onTarget}, d.comparing())
+	// That was one more fresh run, and it may be the one that tells.
+	again, _ := d.patient.Run.Timeline()
+	if found := diverge.Timelines(d.straight, again); found.Diverged {
+		return failed(d.unstableFinding(ctx, found.To, "Two fresh runs"))
 	}
-	finding := newFinding(BuildDiffers, file.To, fmt.Sprintf("The target is sound in every experiment that ran, yet leaves the recording %s.", where))
+	step, lastMatch := d.againstFile.To, d.againstFile.LastMatch
+	switch {
+	case err != nil:
+		return broken(err)
+	case v.Outcome == compare.Same:
+		return passed("the recorded checksums differ only in what is ignored")
+	case v.Step != nil && v.LastMatch != nil:
+		step, lastMatch = *v.Step, *v.LastMatch
+	}
+	where := fmt.Sprintf("at step %d", step)
+	if earliest := max(lastMatch+1, d.first); earliest < step {
+		where = fmt.Sprintf("somewhere from step %d to %d", earliest, step)
+	}
+	finding := newFinding(BuildDiffers, step, fmt.Sprintf("The target is sound in every experiment that ran, yet leaves the recording %s.", where))
 	if len(notRun) > 0 {
 		finding.Evidence += fmt.Sprintf(" These were skipped: %s.", strings.Join(notRun, ", "))
 	}
-	onTarget := d.patient
-	onTarget.OnTarget = true
-	if v, err := compare.Bisect(progress.Muted(ctx), []compare.Side{d.patient, onTarget}, d.comparing()); err == nil {
-		if v.Outcome == compare.Same {
-			return passed("the recorded checksums differ only in what is ignored")
-		}
-		finding.Hints = v.Notes
-		if v.FieldsStep != nil {
-			finding.setFields(*v.FieldsStep, v.Fields)
-			finding.FieldCount = v.FieldCount
-		}
+	finding.Hints = v.Notes
+	if v.FieldsStep != nil {
+		finding.setFields(*v.FieldsStep, v.Fields)
+		finding.FieldCount = v.FieldCount
 	}
 	return failed(finding)
 }

@@ -1,6 +1,3 @@
-// Package doctor names the cause of a divergence by experiment: it runs the
-// target in many ways that should all give the straight run, and reports those
-// that do not. It prints nothing.
 package doctor
 
 import (
@@ -28,7 +25,7 @@ var meanings = map[Cause]string{
 	Nondeterministic:   "Something besides the recording decides the run: the order of a hash map, an unseeded generator, a clock, threads, addresses or uninitialised memory.",
 	LeftoverState:      "Something survives reset: a global, a static counter, a pool or a cache. A second match in one session will not replay.",
 	IncompleteSnapshot: "A snapshot leaves out something that later steps depend on, such as a timer, a generator, a contact cache or the order of a list. Rollback and saved games will desync.",
-	WallClock:          "The simulation reads real time. Derive all time from the step number and the fixed step.",
+	WallClock:          "The simulation reads real time. Derive all time from the step number and the time step.",
 	ObserverEffect:     "Looking at the simulation changes it: the call sorts in place, fills a cache, or draws from the game's generator. Give local effects a generator of their own.",
 	ChecksumBlindSpot:  "The checksum misses a field that differs, so a divergence shows late or never. Hash and initialise the field, or ignore it if it is only for show.",
 	InputShift:         "The recorder and the target disagree on when an input applies. The inputs of step N apply after its checksum, and before the step that gives N+1.",

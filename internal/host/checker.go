@@ -36,13 +36,13 @@ const (
 	Undetermined Change = "unknown"
 )
 
-// A baseline is the last answer, which the next is told against.
-type baseline struct {
+// An answer is what a check came to, which the next is told against.
+type answer struct {
 	outcome compare.Outcome
 	step    *int
 }
 
-func (b baseline) changeTo(v compare.Verdict) Change {
+func (b answer) changeTo(v compare.Verdict) Change {
 	switch was, is := b.outcome, v.Outcome; {
 	case was == compare.Diverged && is == compare.Diverged && *b.step != *v.Step:
 		return Relocated
@@ -63,7 +63,7 @@ type checker struct {
 	// asked counts the client's requests, so that an answer to an old question is dropped.
 	asked            int
 	last             Comparison
-	baseline         baseline
+	previous         answer
 	running, pending bool
 	stopped          bool
 	worker           sync.WaitGroup
@@ -74,7 +74,7 @@ func (c *checker) remember(comparison Comparison) int {
 	defer c.mu.Unlock()
 	if c.asked == 0 || !c.last.same(comparison) {
 		c.asked++
-		c.last, c.baseline = comparison, baseline{}
+		c.last, c.previous = comparison, answer{}
 	}
 	return c.asked
 }
@@ -91,30 +91,30 @@ func (c *checker) comparison() Comparison {
 	return c.last
 }
 
-// settle keeps a verdict as the baseline, unless a check is on its way, which
+// settle keeps a verdict as the previous answer, unless a check is on its way, which
 // must be told against the one before the reload.
 func (c *checker) settle(asked int, verdict compare.Verdict) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if asked == c.asked && !c.running {
-		c.baseline = baseline{verdict.Outcome, verdict.Step}
+		c.previous = answer{verdict.Outcome, verdict.Step}
 	}
 }
 
-// noteBaseline reads an answer off the old straight run, for a client that never asked for one.
-func (c *checker) noteBaseline(old *revision) {
+// noteAnswer reads an answer off the old straight run, for a client that never asked for one.
+func (c *checker) noteAnswer(old *revision) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.baseline.outcome != "" || !c.last.same(Comparison{}) || old.binding.run == nil {
+	if c.previous.outcome != "" || !c.last.same(Comparison{}) || old.binding.run == nil {
 		return
 	}
 	recording := old.file.Recording
 	timeline, _ := old.binding.run.Timeline()
 	switch found := diverge.Timelines(recording.Checksums(), timeline); {
 	case found.Diverged:
-		c.baseline = baseline{compare.Diverged, &found.To}
+		c.previous = answer{compare.Diverged, &found.To}
 	case found.Count == recording.Checksums().Len() && found.To > recording.FirstStep():
-		c.baseline = baseline{outcome: compare.Same}
+		c.previous = answer{outcome: compare.Same}
 	}
 }
 
@@ -167,10 +167,10 @@ func (p *Player) check(asked int, comparison Comparison) {
 	c := &p.checker
 	c.mu.Lock()
 	current := asked == c.asked
-	result.PreviousStep, result.Problem = c.baseline.step, Describe(err)
+	result.PreviousStep, result.Problem = c.previous.step, Describe(err)
 	if err == nil && current {
-		result.Verdict, result.Change = &verdict, c.baseline.changeTo(verdict)
-		c.baseline = baseline{verdict.Outcome, verdict.Step}
+		result.Verdict, result.Change = &verdict, c.previous.changeTo(verdict)
+		c.previous = answer{verdict.Outcome, verdict.Step}
 	}
 	c.mu.Unlock()
 	if current {

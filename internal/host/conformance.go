@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/replayd/replayd/internal/conformance"
 	"github.com/replayd/replayd/internal/targets"
@@ -28,15 +27,11 @@ func (h *Host) CheckTargets(ctx context.Context, request OpenRequest, name strin
 	var recording *replay.Recording
 	specs := []targets.Spec{{Command: request.Command, Dir: h.options.Dir}}
 	if request.Name = cmp.Or(request.Name, request.Path); request.Path != "" {
-		file, err := h.readRecording(request, nil)
+		file, err := h.readRecording(ctx, request, nil)
 		if err != nil {
 			return nil, nil, err
 		}
-		path, err := filepath.Abs(request.Path)
-		if err != nil {
-			return nil, nil, err
-		}
-		found := (&Player{host: h, path: path, request: request}).findTarget(file.Recording)
+		found := h.findTarget(request, file)
 		if found.problem != nil {
 			return nil, nil, found.problem
 		}
@@ -68,25 +63,31 @@ func (h *Host) configuredTargets(name string) ([]targets.Spec, error) {
 	if err != nil {
 		return nil, kindedError{ProblemConfig, err}
 	}
-	specs := slices.DeleteFunc(config.Specs(), func(spec targets.Spec) bool { return name != "" && spec.Name != name })
+	var specs []targets.Spec
+	var others []string
+	for _, spec := range config.Specs() {
+		if name == "" || spec.Name == name {
+			specs = append(specs, spec)
+		} else {
+			others = append(others, spec.Label())
+		}
+	}
 	switch {
-	case len(specs) == 0 && name != "":
-		return nil, kindedError{ProblemNoTarget, fmt.Errorf("%s has no target named %q", path, name)}
-	case len(specs) == 0:
-		return nil, kindedError{ProblemNoTarget, fmt.Errorf("%s has no targets", path)}
-	case h.options.Restricted:
-		return nil, &targets.UntrustedError{Path: config.Path}
+	case specs == nil && others == nil:
+		return nil, kindedError{ProblemNoTarget, fmt.Errorf("%s has no targets; replayd init adds one", path)}
+	case specs == nil:
+		return nil, kindedError{ProblemNoTarget, fmt.Errorf("%s has no target named %q; it has %s", path, name, strings.Join(others, ", "))}
 	}
 	return specs, finder.Accept(config)
 }
 
 func (h *Host) checkTarget(ctx context.Context, spec targets.Spec, recording *replay.Recording, request OpenRequest) (conformance.Report, error) {
-	if err := h.project(spec).build(ctx, spec); err != nil {
+	if err := h.build(ctx, spec); err != nil {
 		return conformance.Report{}, err
 	}
 	// The built-in game is checked as any other: in a process of its own.
 	if len(spec.Command) == 0 {
-		spec.Command = []string{"replayd", "arena"}
+		spec.Command = arenaCommand
 	}
 	command := spec.Process(cmp.Or(h.options.Timeout, targets.DefaultTimeout), h.options.Log)
 	options := conformance.Options{Command: command, Recording: recording}
@@ -94,10 +95,7 @@ func (h *Host) checkTarget(ctx context.Context, spec targets.Spec, recording *re
 		options.Name = spec.Name
 	} else {
 		options.Fits = func(info sim.Info, can sim.Capabilities) error {
-			if err := fits(recording, &targets.Source{Info: info, Capabilities: can}, request.IgnoreVersion); err != nil {
-				return fmt.Errorf("%s cannot be played on %s: %w", request.Name, spec.Label(), err)
-			}
-			return nil
+			return h.checkFit(request, recording, spec.Label(), info, can)
 		}
 	}
 	return conformance.Check(ctx, options)

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -42,7 +43,7 @@ type Info struct {
 
 // ReadInfo describes a file without looking for its target.
 func (h *Host) ReadInfo(path string, options format.Options) (Info, error) {
-	file, how, err := h.readFile(path, options)
+	file, how, err := h.readFile(context.Background(), path, options)
 	if err != nil {
 		return Info{}, err
 	}
@@ -62,8 +63,8 @@ func describeFile(file *format.File, how reading) Info {
 		keyframes = keyframes[1:]
 	}
 	var log *checklog.Summary
-	if file.Log != nil {
-		log = &file.Log.Summary
+	if read := checklog.Of(file); read != nil {
+		log = &read.Summary
 	}
 	return Info{
 		Format: file.Format, Target: header.Target, FixedDeltaTime: header.FixedDeltaTime, Seed: header.Seed,
@@ -158,14 +159,12 @@ func (p *Player) Timeline(ctx context.Context, steps StepRange, limit int, again
 		return TimelinePage{}, err
 	}
 	to = from + min(to-from, limit-1)
-	run := rev.binding.run
-	if len(against) > 0 {
-		var leave func()
-		if run, leave, err = p.rivalRun(ctx, rev, against); err != nil {
-			return TimelinePage{}, err
-		}
-		defer leave()
+	run, leave, err := p.rivalIfAny(ctx, rev, against)
+	if err != nil {
+		return TimelinePage{}, err
 	}
+	defer leave()
+	run = cmp.Or(run, rev.binding.run)
 	var simulated replay.Timeline
 	if run != nil {
 		if simulated, err = run.Await(ctx, to); err != nil {

@@ -1,18 +1,19 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/replayd/replayd/internal/compare"
-	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/search"
 	"github.com/replayd/replayd/replay"
 )
 
 // A Course says which way a player is to run, and what stops it.
 type Course struct {
-	Stops []Stop
+	Stops []search.Stop
 	// Divergence, if set, stops at the first divergent step of that comparison.
 	Divergence *Comparison
 	Backward   bool
@@ -22,7 +23,7 @@ type Course struct {
 
 // A Halt says why a player stopped. With no hit and no verdict, it came to an end.
 type Halt struct {
-	Hits []Hit
+	Hits []search.Hit
 	// Verdict is set at the first divergent step.
 	Verdict *compare.Verdict
 	Notes   []string
@@ -42,7 +43,7 @@ func (p *Player) Continue(ctx context.Context, course Course) (halt Halt, err er
 			return halt, err
 		}
 		if course.Divergence = nil; verdict.Step != nil {
-			course.Stops = append(slices.Clip(course.Stops), Stop{At: verdict.Step})
+			course.Stops = append(slices.Clip(course.Stops), search.Stop{At: verdict.Step})
 		}
 	}
 	halt, err = p.runCourse(ctx, course)
@@ -59,85 +60,52 @@ func (p *Player) Continue(ctx context.Context, course Course) (halt Halt, err er
 
 func (p *Player) runCourse(ctx context.Context, course Course) (halt Halt, err error) {
 	err = p.atPlayhead(ctx, func(ctx context.Context, rev *revision, at runs.Query) error {
-		recording, playhead := rev.file.Recording, rev.binding.playhead
-		s, err := newSearcher(ctx, rev, playhead, course.Stops)
-		if err != nil {
-			return err
-		}
-		if course.Divergence != nil && rev.binding.run != nil {
-			var leave func()
-			if s.also, leave, err = p.firstMismatch(ctx, rev, course.Divergence.Against); err != nil {
+		in := rev.subject(rev.binding.playhead)
+		q, end := course.query(in.Recording, at.Step)
+		if c := course.Divergence; c != nil && in.Run != nil {
+			rival, leave, err := p.rivalIfAny(ctx, rev, c.Against)
+			if err != nil {
 				return err
 			}
 			defer leave()
+			q.Also = search.FirstMismatch(ctx, in, rival)
 		}
-		skip := 1
-		if course.Here {
-			skip = 0
-		}
-		from, to, goal := at.Step+skip, recording.LastStep(), recording.LastStep()
-		if course.Backward {
-			from, to, goal = recording.FirstStep(), at.Step-skip, recording.FirstStep()
-		}
-		found, cleared, err := s.search(from, to, course.Backward)
-		if found != nil {
-			goal = *found
-		}
+		result, err := search.Nearest(ctx, in, q)
+		goal := *cmp.Or(result.Step, &end)
 		if err != nil {
-			goal = cleared
-		} else if playhead != nil {
-			_, err = playhead.Look(ctx, runs.Query{Step: goal})
+			goal = result.Cleared
+		} else if in.Cursor != nil {
+			_, err = in.Cursor.Look(ctx, runs.Query{Step: goal})
 		}
 		switch {
 		case err == nil:
-			halt = Halt{Hits: s.hits, Notes: s.notes()}
+			halt = Halt{Hits: result.Hits, Notes: result.Notes}
 		case course.Backward:
-			goal = min(cleared, at.Step)
-		case playhead != nil:
-			goal = max(min(goal, playhead.Reached()), at.Step)
+			goal = min(result.Cleared, at.Step)
+		case in.Cursor != nil:
+			goal = max(min(goal, in.Cursor.Reached()), at.Step)
+		default:
+			goal = max(goal, at.Step)
 		}
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.revision.binding != rev.binding {
 			return ErrModified
 		}
-		p.step, p.approximate = clampStep(recording, goal), false
+		p.step, p.approximate = clampStep(in.Recording, goal), false
 		return err
 	})
 	return halt, err
 }
 
-// firstMismatch returns a test for the first step at which the target differs
-// from the file, or from a second build. Unlike a bisect it runs no further
-// than the step that it is asked about, so a breakpoint before it is quick.
-func (p *Player) firstMismatch(ctx context.Context, rev *revision, against []string) (test func(int) (bool, error), leave func(), err error) {
-	var rival *runs.Run
-	if leave = func() {}; len(against) > 0 {
-		if rival, leave, err = p.rivalRun(ctx, rev, against); err != nil {
-			return nil, nil, err
-		}
+// query returns the search from a step on, and the end that it heads for.
+func (c Course) query(recording *replay.Recording, step int) (q search.Query, end int) {
+	skip := 1
+	if c.Here {
+		skip = 0
 	}
-	ctx = progress.Muted(ctx)
-	var own replay.Timeline
-	other, next, mismatch := rev.file.Recording.Checksums(), rev.file.Recording.FirstStep(), -1
-	return func(step int) (_ bool, err error) {
-		for ; next <= step && mismatch < 0; next++ {
-			if rival != nil {
-				if other, err = rival.Await(ctx, next); err != nil {
-					return false, err
-				}
-			}
-			want, has := other.At(next)
-			if !has {
-				continue
-			}
-			if own, err = rev.binding.run.Await(ctx, next); err != nil {
-				return false, err
-			}
-			if got, _ := own.At(next); got != want {
-				mismatch = next
-			}
-		}
-		return step == mismatch, nil
-	}, leave, nil
+	if c.Backward {
+		return search.Query{From: recording.FirstStep(), To: step - skip, Backward: true, Stops: c.Stops}, recording.FirstStep()
+	}
+	return search.Query{From: step + skip, To: recording.LastStep(), Stops: c.Stops}, recording.LastStep()
 }

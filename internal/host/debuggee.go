@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -36,6 +37,15 @@ type heldCopy struct {
 	pid     int
 	result  Stepped
 	stepped atomic.Bool
+	// unreserve is nil if the target's processes are not limited.
+	unreserve func()
+}
+
+func (h *heldCopy) close() {
+	if h.unreserve != nil {
+		h.unreserve()
+	}
+	h.Close()
 }
 
 // PrepareDebuggee brings a fresh copy of the target to just before a step, in
@@ -44,6 +54,9 @@ type heldCopy struct {
 func (p *Player) PrepareDebuggee(ctx context.Context, step *int, c Comparison) (Debuggee, error) {
 	if err := p.NoTarget(); err != nil {
 		return Debuggee{}, err
+	}
+	if limiter := p.host.limiter(p.spec()); limiter != nil && limiter.AllReserved() {
+		p.hold(nil)
 	}
 	var notes []string
 	if step == nil {
@@ -57,39 +70,45 @@ func (p *Player) PrepareDebuggee(ctx context.Context, step *int, c Comparison) (
 		return Debuggee{}, err
 	}
 	defer done()
-	recording, run := rev.file.Recording, rev.binding.run
-	if run == nil {
-		return Debuggee{}, rev.binding.problem
-	}
-	if err := checkStep(recording, *step); err != nil {
-		return Debuggee{}, err
-	}
-	if *step == recording.FirstStep() {
-		return Debuggee{}, badRequest("step %d is the initial state, which no step leads to; the first that can be debugged is %d", *step, *step+1)
-	}
-	p.hold(nil)
-	p.mu.Lock()
-	spec, source := p.target.spec, run.Source()
-	p.mu.Unlock()
-	if len(spec.Command) == 0 {
-		// The built-in game runs inside replayd, and a debugger needs a process.
-		if source, err = p.host.openSource(ctx, targets.Spec{Command: []string{"replayd", "arena"}}, p.printed); err != nil {
-			return Debuggee{}, err
-		}
-		source.Close()
-	}
-	debuggee, err := run.Debuggee(ctx, source, *step)
+	held, process, err := p.startDebuggee(ctx, rev, *step)
 	if err != nil {
 		return Debuggee{}, err
 	}
-	process := attach.Find(debuggee.PID(), spec.Attach)
+	p.hold(held)
 	process.Notes = append(process.Notes, notes...)
-	held := &heldCopy{Debuggee: debuggee, pid: process.PID, result: Stepped{Step: *step, Straight: debuggee.Straight}}
-	if recorded, has := recording.Checksums().At(*step); has {
+	return Debuggee{*step, process}, nil
+}
+
+func (p *Player) startDebuggee(ctx context.Context, rev *revision, step int) (_ *heldCopy, process attach.Process, err error) {
+	recording, run := rev.file.Recording, rev.binding.run
+	if err := cmp.Or(rev.binding.problem, checkStep(recording, step)); err != nil {
+		return nil, process, err
+	}
+	if step == recording.FirstStep() {
+		return nil, process, badRequest("step %d is the initial state, which no step leads to; the first that can be debugged is %d", step, step+1)
+	}
+	p.hold(nil)
+	spec, source := p.spec(), run.Source()
+	if len(spec.Command) == 0 {
+		// The built-in game runs inside replayd, and a debugger needs a process.
+		if source, err = p.host.openSource(ctx, targets.Spec{Command: arenaCommand}, p.printed); err != nil {
+			return nil, process, err
+		}
+		source.Close()
+	}
+	debuggee, err := run.Debuggee(ctx, source, step)
+	if err != nil {
+		return nil, process, err
+	}
+	process = attach.Find(debuggee.PID(), spec.Attach)
+	held := &heldCopy{Debuggee: debuggee, pid: process.PID, result: Stepped{Step: step, Straight: debuggee.Straight}}
+	if recorded, has := recording.Checksums().At(step); has {
 		held.result.Recorded = &recorded
 	}
-	p.hold(held)
-	return Debuggee{*step, process}, nil
+	if limiter := p.host.limiter(spec); limiter != nil {
+		held.unreserve = limiter.Reserve()
+	}
+	return held, process, nil
 }
 
 func (p *Player) stepAtFault(ctx context.Context, c Comparison) (step *int, notes []string, err error) {
@@ -115,7 +134,7 @@ func (p *Player) stepAtFault(ctx context.Context, c Comparison) (step *int, note
 // hold ends the debuggee that the player has, and keeps another, if not nil.
 func (p *Player) hold(next *heldCopy) {
 	if old := p.debuggee.Swap(next); old != nil {
-		old.Close()
+		old.close()
 	}
 }
 
@@ -139,6 +158,6 @@ func (p *Player) StepDebuggee(ctx context.Context, pid int) (Stepped, error) {
 // EndDebuggee ends a debuggee's process, if it is still there.
 func (p *Player) EndDebuggee(pid int) {
 	if held := p.debuggee.Load(); held != nil && held.pid == pid && p.debuggee.CompareAndSwap(held, nil) {
-		held.Close()
+		held.close()
 	}
 }

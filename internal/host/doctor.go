@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/replayd/replayd/internal/doctor"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/targets"
 )
 
@@ -21,15 +23,19 @@ func (p *Player) Doctor(ctx context.Context, settings doctor.Settings) (doctor.R
 	defer done()
 	report, err := doctor.Examine(ctx, sides[0], settings)
 	for i, finding := range report.Findings {
-		report.Findings[i].Reproduce = targets.JoinCommand(p.reproduce(finding, settings)...)
+		report.Findings[i].Reproduce = plain.Command(targets.JoinCommand(p.reproduce(finding, settings)...))
 	}
 	return report, err
 }
 
 func (p *Player) reproduce(finding doctor.Finding, settings doctor.Settings) []string {
-	words := []string{"replayd", "bisect", p.request.Name}
+	name := p.request.Name
+	if strings.HasPrefix(name, "-") {
+		name = "./" + name
+	}
+	words := []string{"replayd", "bisect", name}
 	if finding.Cause != doctor.BuildDiffers {
-		words = []string{"replayd", "doctor", p.request.Name, "--only", finding.Experiment}
+		words = []string{"replayd", "doctor", name, "--only", finding.Experiment}
 		if settings.Repeat > doctor.DefaultRepeat {
 			words = append(words, "--repeat", strconv.Itoa(settings.Repeat))
 		}

@@ -1,12 +1,12 @@
 package host
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/internal/runs"
-	"github.com/replayd/replayd/replay/diverge"
+	"github.com/replayd/replayd/internal/search"
 )
 
 // A FindRequest asks for the first step of a range at which all that is set holds.
@@ -34,7 +34,7 @@ type Found struct {
 	Notes []string `json:"notes"`
 }
 
-func (r FindRequest) stop() (stop Stop, err error) {
+func (r FindRequest) stop() (stop search.Stop, err error) {
 	if r.When != "" || r.Changes == "" {
 		stop.When, err = query.Compile(r.When)
 	}
@@ -72,47 +72,22 @@ func (p *Player) Find(ctx context.Context, request FindRequest) (found Found, er
 		cursor = run.Cursor()
 		defer cursor.Release()
 	}
-	s, err := newSearcher(ctx, rev, cursor, []Stop{stop})
+	in, q := rev.subject(cursor), search.Query{From: found.From, To: found.To, Backward: request.Backward, Stops: []search.Stop{stop}}
+	result, err := search.Nearest(ctx, in, q)
 	if err != nil {
 		return found, err
 	}
-	if found.Step, _, err = s.search(found.From, found.To, request.Backward); err != nil {
-		return found, err
-	}
-	found.Notes = s.notes()
-	through := found.To
-	if found.Step != nil {
-		hit := s.hits[0]
+	if found.Step = result.Step; found.Step != nil {
+		hit := result.Hits[0]
 		if hit.Fault != nil {
 			return Found{}, badRequest("at step %d: %w", *found.Step, hit.Fault)
 		}
-		found.Before, found.After, through = hit.Before, hit.After, *found.Step
+		found.Before, found.After = hit.Before, hit.After
 	}
-	if run := rev.binding.run; run != nil && (s.reads((*query.Expr).NeedsState) || s.reads((*query.Expr).NeedsChecksum)) {
-		timeline, _ := run.Timeline()
-		if left := diverge.Timelines(rev.file.Recording.Checksums(), timeline); left.Diverged && left.To <= through {
-			found.Notes = append(found.Notes, fmt.Sprintf("The target has left the recording by step %d. This is of the target's run.", left.To))
-		}
-	}
+	found.Notes = append(result.Notes, search.NoteDeparture(in, q, *cmp.Or(found.Step, &found.To))...)
 	return found, nil
 }
 
-// Env returns what an expression sees at the playhead. It fetches the state and
-// the checksum only if asked to.
-func (p *Player) Env(ctx context.Context, state, checksum bool) (env query.Env, err error) {
-	err = p.atPlayhead(ctx, func(ctx context.Context, rev *revision, at runs.Query) (err error) {
-		env = query.At(rev.file.Recording, at.Step)
-		timeline := rev.file.Recording.Checksums()
-		if run := rev.binding.run; checksum && run != nil {
-			timeline, err = run.Await(ctx, at.Step)
-		}
-		if sum, has := timeline.At(at.Step); checksum && has {
-			env.Checksum = &sum
-		}
-		if state && err == nil {
-			env.State, _, err = rev.tree(ctx, at)
-		}
-		return err
-	})
-	return env, err
+func (rev *revision) subject(cursor *runs.Cursor) search.Subject {
+	return search.Subject{Recording: rev.file.Recording, Run: rev.binding.run, Cursor: cursor, NoRun: rev.binding.problem}
 }

@@ -21,13 +21,13 @@ import (
 // Options apply to every player of a host.
 type Options struct {
 	Finder targets.Finder
-	// Restricted refuses every replayd.json, also one that was accepted before.
-	Restricted bool
 	// Dir is where a command that is given directly runs, or empty for our own folder.
 	Dir string
 	// Timeout bounds one call to a target; 0 is the default.
 	Timeout time.Duration
 	Runs    runs.Options
+	// CommandLine lets errors name flags, which mean nothing in an editor.
+	CommandLine bool
 	// Log, if set, gets what the straight runs print.
 	Log func(line string)
 	// Notify gets the players' events, from any goroutine. It may be nil.
@@ -74,7 +74,7 @@ type OpenRequest struct {
 // Open reads a recording and starts its target. Having no target is no error,
 // but one that fails or does not fit the recording is.
 func (h *Host) Open(ctx context.Context, request OpenRequest) (*Player, error) {
-	file, how, err := h.readFile(request.Path, request.Read)
+	file, how, err := h.readFile(ctx, request.Path, request.Read)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,9 @@ func (h *Host) play(ctx context.Context, request OpenRequest, file *format.File,
 	p := newPlayer(h, fmt.Sprintf("p%d", h.opened), absolute, request)
 	h.mu.Unlock()
 
-	target := p.targetOf(file)
+	target := h.findTarget(request, file)
+	ctx, done := h.unlessStuck(ctx, target.spec)
+	defer done()
 	bound, err := p.bind(ctx, file.Recording, target)
 	if ctx.Err() != nil || err != nil && target.problem == nil && !request.TargetOptional {
 		bound.close()

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/replayd/replayd/internal/compare"
 	"github.com/replayd/replayd/internal/jsontree"
+	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/internal/statetree"
 	"github.com/replayd/replayd/sim"
@@ -39,7 +41,7 @@ func (p *Player) Checksum(ctx context.Context) (result ChecksumView, err error) 
 		if rev.binding.run == nil {
 			return nil
 		}
-		view, err := rev.binding.playhead.Look(ctx, at)
+		view, err := rev.binding.look(ctx, at)
 		result.Checksum, result.Approximate = &view.Checksum, !view.Checked
 		if timeline, _ := rev.binding.run.Timeline(); view.Checked {
 			result.Parts = timeline.PartsAt(at.Step)
@@ -55,8 +57,8 @@ type StateView struct {
 	// Checksum is null for a recorded state that has none.
 	Checksum *sim.Checksum   `json:"checksum"`
 	State    json.RawMessage `json:"state"`
-	// Recorded is true if the state is the file's, as no target can give one.
-	Recorded bool `json:"recorded"`
+	// StateFrom is "recorded" only if no target can give a state.
+	StateFrom compare.Provenance `json:"stateFrom"`
 }
 
 // State reads the playhead.
@@ -72,8 +74,8 @@ func (rev *revision) state(ctx context.Context, at runs.Query) (StateView, error
 	result, recording, run := StateView{Position: Position{Step: at.Step}}, rev.file.Recording, rev.binding.run
 	if run != nil && run.Source().Capabilities.State {
 		at.State = true
-		view, err := rev.binding.playhead.Look(ctx, at)
-		result.Checksum, result.State, result.Approximate = &view.Checksum, view.State, !view.Checked
+		view, err := rev.binding.look(ctx, at)
+		result.Checksum, result.State, result.StateFrom, result.Approximate = &view.Checksum, view.State, compare.Simulated, !view.Checked
 		return result, err
 	}
 	if _, has := slices.BinarySearch(recording.StateSteps(), at.Step); !has {
@@ -87,7 +89,7 @@ func (rev *revision) state(ctx context.Context, at runs.Query) (StateView, error
 	}
 	var err error
 	result.State, err = recording.State(at.Step)
-	result.Recorded = true
+	result.StateFrom = compare.Recorded
 	return result, err
 }
 
@@ -108,7 +110,7 @@ func (p *Player) Draw(ctx context.Context) (result Drawing, err error) {
 			return fmt.Errorf("%s does not draw", run.Source().Label)
 		}
 		at.Draw = true
-		view, err := rev.binding.playhead.Look(ctx, at)
+		view, err := rev.binding.look(ctx, at)
 		result = Drawing{Position{at.Step, !view.Checked}, view.Shapes}
 		return err
 	})
@@ -126,8 +128,8 @@ type TreeRequest struct {
 // A TreeView is part of the state at the playhead, with a page for each range asked for.
 type TreeView struct {
 	Position
-	Recorded bool             `json:"recorded"`
-	Pages    []statetree.Page `json:"pages"`
+	StateFrom compare.Provenance `json:"stateFrom"`
+	Pages     []statetree.Page   `json:"pages"`
 }
 
 // Tree reads the playhead, and the step before it to mark what changed.
@@ -142,9 +144,9 @@ func (p *Player) Tree(ctx context.Context, request TreeRequest) (result TreeView
 		if tree.Now, view, err = rev.tree(ctx, at); err != nil {
 			return err
 		}
-		result.Position, result.Recorded = view.Position, view.Recorded
+		result.Position, result.StateFrom = view.Position, view.StateFrom
 		if request.Search != "" {
-			result.Pages = []statetree.Page{tree.Search(request.Search, 0)}
+			result.Pages = []statetree.Page{tree.Search(request.Search)}
 			return nil
 		}
 		if len(request.Ranges) == 0 {
@@ -181,4 +183,24 @@ func (rev *revision) tree(ctx context.Context, at runs.Query) (*jsontree.Node, S
 	slot.view = view
 	slot.root, err = jsontree.Parse(view.State)
 	return slot.root, view, err
+}
+
+// Env returns what an expression sees at the playhead. It fetches the state and
+// the checksum only if asked to.
+func (p *Player) Env(ctx context.Context, state, checksum bool) (env query.Env, err error) {
+	err = p.atPlayhead(ctx, func(ctx context.Context, rev *revision, at runs.Query) (err error) {
+		env = query.At(rev.file.Recording, at.Step)
+		timeline := rev.file.Recording.Checksums()
+		if run := rev.binding.run; checksum && run != nil {
+			timeline, err = run.Await(ctx, at.Step)
+		}
+		if sum, has := timeline.At(at.Step); checksum && has {
+			env.Checksum = &sum
+		}
+		if state && err == nil {
+			env.State, _, err = rev.tree(ctx, at)
+		}
+		return err
+	})
+	return env, err
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/replayd/replayd/internal/minimize"
 	"github.com/replayd/replayd/internal/query"
+	"github.com/replayd/replayd/internal/rewrite"
 	"github.com/replayd/replayd/replay"
-	"github.com/replayd/replayd/replay/format"
 )
 
 // A MinimizeRequest names a failure, which with neither Against nor When is a crash.
@@ -18,7 +16,7 @@ type MinimizeRequest struct {
 	Against []string
 	When    *string
 	// Out must have a Path.
-	Out Destination
+	Out rewrite.Destination
 }
 
 // Minimized describes the recording that was written.
@@ -31,62 +29,55 @@ type Minimized struct {
 
 // Minimize writes the least of the recording that still fails. No player moves.
 // If ctx ends once the failure is confirmed, it writes the best so far, with no error.
-func (p *Player) Minimize(ctx context.Context, request MinimizeRequest) (Minimized, error) {
-	task, name, err := request.prepare()
+func (p *Player) Minimize(ctx context.Context, request MinimizeRequest) (result Minimized, err error) {
+	task, err := request.task()
 	if err != nil {
-		return Minimized{}, err
+		return result, err
+	}
+	if err := p.host.resolve(&request.Out); err != nil {
+		return result, err
+	}
+	if err := request.Out.Probe(); err != nil {
+		return result, err
 	}
 	ctx, sides, done, err := p.sides(ctx, Comparison{Against: request.Against}, false)
 	if err != nil {
-		return Minimized{}, err
+		return result, err
 	}
 	defer done()
 	task.Recording, task.Target = sides[0].Recording, sides[0].Run.Source()
 	if len(request.Against) > 0 {
 		task.Against = sides[1].Run.Source()
 	}
-	written := newWritten(name)
-	task.Accept = func(first *replay.Recording) error {
-		_, err := format.Losses(name, first)
-		if err != nil {
-			return badRequest("%s: %w", request.Out.Path, err)
+	task.Accept = func(candidate *replay.Recording) (err error) {
+		if result.Losses, err = request.Out.Losses(candidate); err != nil {
+			return fmt.Errorf("%s: %w", request.Out.Path, err)
 		}
 		return nil
 	}
-	result, report, err := minimize.Shrink(ctx, task)
-	switch {
-	case errors.Is(context.Cause(ctx), ErrModified):
+	least, report, err := minimize.Shrink(ctx, task)
+	if errors.Is(context.Cause(ctx), ErrModified) {
 		return Minimized{}, ErrModified
-	case errors.Is(err, minimize.ErrNoFailure):
-		return Minimized{}, kindedError{ProblemNoFailure, err}
-	case err != nil:
+	}
+	if err == nil {
+		err = task.Accept(least)
+	}
+	if err != nil {
 		return Minimized{}, err
 	}
-	if err := written.describe(result); err != nil {
-		return Minimized{}, fmt.Errorf("%s: %w", request.Out.Path, err)
-	}
-	return Minimized{report, name, written.Losses}, request.Out.write(name, result)
+	result.Report, result.Format = report, request.Out.Format
+	return result, request.Out.Write(least)
 }
 
-// prepare refuses now what would otherwise fail after a long search.
-func (r MinimizeRequest) prepare() (task minimize.Task, formatName string, err error) {
-	if r.When != nil {
-		if len(r.Against) > 0 {
-			return task, "", badRequest("give either an expression or a second build, not both")
-		}
-		if task.When, err = query.Compile(*r.When); err != nil {
-			return task, "", badRequest("%w", err)
-		}
+func (r MinimizeRequest) task() (task minimize.Task, err error) {
+	switch {
+	case r.When == nil:
+		return task, nil
+	case len(r.Against) > 0:
+		return task, badRequest("give either an expression or a second build, not both")
 	}
-	if formatName, err = r.Out.format(); err != nil {
-		return task, "", err
+	if task.When, err = query.Compile(*r.When); err != nil {
+		return task, badRequest("%w", err)
 	}
-	if info, err := os.Stat(r.Out.Path); err == nil && !info.Mode().IsRegular() {
-		return task, "", inOutput(r.Out.Path, errors.New("this is not a regular file"))
-	}
-	probe, err := os.CreateTemp(filepath.Dir(r.Out.Path), ".replayd-*.tmp")
-	if err != nil {
-		return task, "", inOutput(r.Out.Path, err)
-	}
-	return task, formatName, errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return task, nil
 }

@@ -28,6 +28,9 @@ func clampStep(recording *replay.Recording, step int) int {
 	return min(max(step, recording.FirstStep()), recording.LastStep())
 }
 
+// CheckStep reports a step that the recording does not have.
+func (p *Player) CheckStep(step int) error { return checkStep(p.current().file.Recording, step) }
+
 func checkStep(recording *replay.Recording, step int) error {
 	if clampStep(recording, step) != step {
 		return badRequest("step %d is outside the recording, which has steps %d to %d", step, recording.FirstStep(), recording.LastStep())
@@ -44,7 +47,7 @@ func (p *Player) move(ctx context.Context, approximate bool, destination func(re
 		}
 		view := runs.View{Checked: true}
 		if rev.binding.run != nil {
-			if view, err = rev.binding.playhead.Look(ctx, runs.Query{Step: step, Approximate: approximate}); err != nil {
+			if view, err = rev.binding.look(ctx, runs.Query{Step: step, Approximate: approximate}); err != nil {
 				return err
 			}
 		}
@@ -54,6 +57,7 @@ func (p *Player) move(ctx context.Context, approximate bool, destination func(re
 			return ErrModified
 		}
 		p.step, p.approximate, p.transport.failure = step, !view.Checked, nil
+		p.transport.stir()
 		return nil
 	})
 	return p.Status(), err
@@ -88,15 +92,5 @@ func (p *Player) Frame(ctx context.Context, count int) (Status, error) {
 			}
 		}
 		return step, nil
-	})
-}
-
-// SeekFrame goes to the end of a frame.
-func (p *Player) SeekFrame(ctx context.Context, index int) (Status, error) {
-	return p.move(ctx, false, func(recording *replay.Recording, _ int) (int, error) {
-		if index < 0 || index >= recording.FrameCount() {
-			return 0, badRequest("there is no frame %d: the recording has %d, from 0", index, recording.FrameCount())
-		}
-		return recording.Frame(index).End, nil
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/internal/watch"
 	"github.com/replayd/replayd/replay/format"
 	"github.com/replayd/replayd/sim"
@@ -52,7 +53,8 @@ type revision struct {
 }
 
 func newPlayer(h *Host, id, path string, request OpenRequest) *Player {
-	p := &Player{host: h, id: id, path: path, request: request, moving: newLock(), reloading: newLock(), transport: transport{speed: 1}}
+	p := &Player{host: h, id: id, path: path, request: request, moving: newLock(), reloading: newLock()}
+	p.transport = transport{speed: 1, stirred: make(chan struct{}, 1)}
 	p.log = &targetLog{changed: func() { h.options.Notify(Logged{id}) }}
 	p.ctx, p.cancel = context.WithCancelCause(context.Background())
 	return p
@@ -84,6 +86,12 @@ func (p *Player) current() *revision {
 	return p.revision
 }
 
+func (p *Player) spec() targets.Spec {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.target.spec
+}
+
 // enter pins the revision that a new request is to see.
 func (p *Player) enter(ctx context.Context) (_ context.Context, _ *revision, done func(), err error) {
 	if err := p.noticeRebuild(ctx); err != nil {
@@ -98,7 +106,8 @@ func (p *Player) pin(ctx context.Context) (_ context.Context, _ *revision, done 
 	for p.ctx.Err() == nil {
 		rev := p.current()
 		if ctx, done, ok := rev.binding.use(ctx); ok {
-			return ctx, rev, done, nil
+			ctx, release := p.host.unlessStuck(ctx, p.spec())
+			return ctx, rev, func() { release(); done() }, nil
 		}
 	}
 	return nil, nil, nil, errClosed

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/replayd/replayd/internal/compare"
 	"github.com/replayd/replayd/internal/simtest"
 )
 
@@ -67,7 +69,7 @@ func TestTheTreeMarksWhatTheLastStepChanged(t *testing.T) {
 	w.must(err)
 	rows := view.Pages[0].Rows
 	if len(rows) != 2 || rows[0].Value != "18446744073709551615" || rows[0].Changed ||
-		rows[1].Path != "bodies[id=1].x" || rows[1].Value != "-0" || *rows[1].Previous != "0" || !view.Recorded {
+		rows[1].Path != "bodies[id=1].x" || rows[1].Value != "-0" || *rows[1].Previous != "0" || view.StateFrom != compare.Recorded {
 		t.Errorf("got %+v", view)
 	}
 }
@@ -80,4 +82,24 @@ func TestAClosedPlayerRefusesWork(t *testing.T) {
 	if _, err := player.Step(t.Context(), 1); !errors.Is(err, errClosed) || player.Play().Playing {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAPanicWhilePlayingOrReloadingIsAProblemOfThatPlayer(t *testing.T) {
+	w := newWorkspace(t)
+	w.host.options.Notify = func(event Event) {
+		moved, isMove := event.(Moved)
+		reloaded, isReload := event.(Reloaded)
+		if isMove && moved.Playing || isReload && reloaded.FileProblem == nil {
+			panic("in the listener")
+		}
+		w.events <- event
+	}
+	w.write("a.jsonl", w.text(simtest.Take{Steps: 100}))
+	p := w.open("a.jsonl", OpenRequest{Watch: true})
+	p.Play()
+	await(w, func(e Moved) bool { return e.Stopped != nil && strings.Contains(e.Stopped.Message, "has a bug") })
+	w.write("a.jsonl", w.text(simtest.Take{Steps: 50}))
+	await(w, func(e Reloaded) bool { return strings.Contains(e.FileProblem.Message, "has a bug") })
+	_, err := p.Seek(t.Context(), 20, false)
+	w.must(err)
 }

@@ -6,7 +6,10 @@ import (
 	"path/filepath"
 
 	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/minimize"
+	"github.com/replayd/replayd/internal/rewrite"
 	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/suite"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/internal/textfile"
 )
@@ -24,6 +27,10 @@ type Problem struct {
 	Path   string `json:"path,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
+	// Losses are what a conversion would leave out, for the kind "loss".
+	Losses []string `json:"losses,omitempty"`
+	// Remedies each make a link fit, for the kind "tooLong".
+	Remedies []rewrite.Remedy `json:"remedies,omitempty"`
 }
 
 // A ProblemKind says what to do about a [Problem].
@@ -33,6 +40,10 @@ type ProblemKind string
 const (
 	// ProblemRequest is an argument that cannot be right.
 	ProblemRequest ProblemKind = "request"
+	// ProblemLoss is a conversion that would leave something out.
+	ProblemLoss ProblemKind = "loss"
+	// ProblemTooLong is a link that would be longer than its limit.
+	ProblemTooLong ProblemKind = "tooLong"
 	// ProblemFile is a recording that cannot be read.
 	ProblemFile ProblemKind = "file"
 	// ProblemConfig is a replayd.json that cannot be read.
@@ -86,11 +97,28 @@ func Describe(err error) *Problem {
 	if _, ok := errors.AsType[*runs.NondeterministicError](err); ok {
 		problem.Kind = ProblemNondeterministic
 	}
-	if errors.Is(err, compare.ErrBadFigure) {
+	if loss, ok := errors.AsType[*rewrite.LossError](err); ok {
+		problem.Kind, problem.Losses = ProblemLoss, loss.Losses
+	}
+	if tooLong, ok := errors.AsType[*rewrite.TooLargeError](err); ok {
+		problem.Kind, problem.Remedies = ProblemTooLong, tooLong.Remedies
+	}
+	if errors.Is(err, minimize.ErrNoFailure) {
+		problem.Kind = ProblemNoFailure
+	}
+	if _, refused := errors.AsType[rewrite.Refusal](err); refused || errors.Is(err, compare.ErrBadFigure) || errors.Is(err, suite.ErrCannotEvaluate) {
 		problem.Kind = ProblemRequest
 	}
 	if kinded, ok := errors.AsType[kindedError](err); ok {
 		problem.Kind = kinded.kind
 	}
 	return problem
+}
+
+// advice returns the words for the command line, or those for an editor.
+func (h *Host) advice(commandLine, editor string) string {
+	if h.options.CommandLine {
+		return commandLine
+	}
+	return editor
 }

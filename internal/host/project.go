@@ -34,15 +34,36 @@ func (h *Host) project(spec targets.Spec) *project {
 	return h.projects[key]
 }
 
+// limiter returns what limits a target's processes, or nil if nothing does.
+func (h *Host) limiter(spec targets.Spec) *targets.Limiter {
+	if spec.Config == "" || spec.MaxProcesses == 0 {
+		return nil
+	}
+	return h.project(spec).limiter
+}
+
+// unlessStuck is [targets.Limiter.UnlessStuck] for any target.
+func (h *Host) unlessStuck(ctx context.Context, spec targets.Spec) (_ context.Context, done func()) {
+	if limiter := h.limiter(spec); limiter != nil {
+		return limiter.UnlessStuck(ctx)
+	}
+	return ctx, func() {}
+}
+
 func sources(spec targets.Spec) watch.Set {
 	return watch.Set{Root: filepath.Dir(spec.Config), Patterns: spec.Watch}
 }
 
-// build runs the build command, unless it has run on these very sources.
-func (p *project) build(ctx context.Context, spec targets.Spec) error {
+// build does nothing for a target that has no build command.
+func (h *Host) build(ctx context.Context, spec targets.Spec) error {
 	if len(spec.Build) == 0 {
 		return nil
 	}
+	return h.project(spec).build(ctx, spec)
+}
+
+// build runs the build command, unless it has run on these very sources.
+func (p *project) build(ctx context.Context, spec targets.Spec) error {
 	if err := p.building.acquire(ctx); err != nil {
 		return err
 	}

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"sync"
 
+	"github.com/replayd/replayd/internal/checklog"
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/replay/format"
 )
 
@@ -27,26 +28,55 @@ func (h *Host) reading(path string, asked format.Options) (reading, error) {
 	if err != nil {
 		return reading{}, kindedError{ProblemConfig, err}
 	}
-	return reading{asked.Or(configured), config}, nil
+	return reading{withDefaults(asked, configured), config}, nil
 }
 
-func (h *Host) readFile(path string, asked format.Options) (*format.File, reading, error) {
+// withDefaults returns o with each zero field taken from defaults. A log's pattern and
+// its names of columns count as one field, since they exclude each other.
+func withDefaults(o, defaults format.Options) format.Options {
+	o.Format, o.Target = cmp.Or(o.Format, defaults.Format), cmp.Or(o.Target, defaults.Target)
+	o.FixedDeltaTime, o.Steps, o.Seed = cmp.Or(o.FixedDeltaTime, defaults.FixedDeltaTime), cmp.Or(o.Steps, defaults.Steps), cmp.Or(o.Seed, defaults.Seed)
+	if o.Configuration == nil {
+		o.Configuration = defaults.Configuration
+	}
+	log, other := &o.Log, defaults.Log
+	if log.Pattern == "" && log.Step == "" && len(log.Checksums) == 0 {
+		log.Pattern, log.Step, log.Checksums = other.Pattern, other.Step, other.Checksums
+	}
+	log.Radix, log.StepRadix = cmp.Or(log.Radix, other.Radix), cmp.Or(log.StepRadix, other.StepRadix)
+	log.Match, log.MaxRollback = cmp.Or(log.Match, other.Match), cmp.Or(log.MaxRollback, other.MaxRollback)
+	return o
+}
+
+// readFile gives up when ctx ends, and leaves the reading to finish unseen.
+func (h *Host) readFile(ctx context.Context, path string, asked format.Options) (*format.File, reading, error) {
 	how, err := h.reading(path, asked)
 	if err != nil {
 		return nil, how, err
 	}
-	file, err := how.options.ReadFile(path)
-	return file, how, err
+	var file *format.File
+	read := panics.Guard(func() (err error) {
+		file, err = how.options.ReadFile(path)
+		return err
+	})
+	done := make(chan error, 1)
+	go func() { done <- read() }()
+	select {
+	case err := <-done:
+		return file, how, err
+	case <-ctx.Done():
+		return nil, how, context.Cause(ctx)
+	}
 }
 
 // readRecording reads the request's file, or a stream in its place, for work that needs no player.
-func (h *Host) readRecording(request OpenRequest, stream io.Reader) (file *format.File, err error) {
+func (h *Host) readRecording(ctx context.Context, request OpenRequest, stream io.Reader) (file *format.File, err error) {
 	if stream != nil {
 		file, err = request.Read.Read(request.Name, stream)
 	} else {
-		file, _, err = h.readFile(request.Path, request.Read)
+		file, _, err = h.readFile(ctx, request.Path, request.Read)
 	}
-	if err == nil && file.Log != nil {
+	if err == nil && checklog.Of(file) != nil {
 		return nil, notRunnable(request.Name)
 	}
 	return file, err
@@ -55,40 +85,6 @@ func (h *Host) readRecording(request OpenRequest, stream io.Reader) (file *forma
 func notRunnable(name string) error {
 	return kindedError{ProblemLog, fmt.Errorf(
 		"%s is a checksum log, which has no inputs to run; compare it with another log or with a recording, as in: replayd bisect A B", name)}
-}
-
-// targetOf finds none for a log, whatever was asked for.
-func (p *Player) targetOf(file *format.File) foundTarget {
-	if file.Log != nil {
-		return foundTarget{problem: notRunnable(p.request.Name)}
-	}
-	return p.findTarget(file.Recording)
-}
-
-// OpenAll is [Host.Open] for several files, which it reads at the same time.
-// If one fails, none is left open.
-func (h *Host) OpenAll(ctx context.Context, requests []OpenRequest) ([]*Player, error) {
-	files, readings, errs := make([]*format.File, len(requests)), make([]reading, len(requests)), make([]error, len(requests))
-	var readers sync.WaitGroup
-	for i, request := range requests {
-		readers.Go(func() { files[i], readings[i], errs[i] = h.readFile(request.Path, request.Read) })
-	}
-	readers.Wait()
-	if err := cmp.Or(errs...); err != nil {
-		return nil, err
-	}
-	var players []*Player
-	for i, request := range requests {
-		player, err := h.play(ctx, request, files[i], readings[i])
-		if err != nil {
-			for _, opened := range players {
-				opened.Close()
-			}
-			return nil, err
-		}
-		players = append(players, player)
-	}
-	return players, nil
 }
 
 // reloadFile starts again if replayd.json now has other options for the file.

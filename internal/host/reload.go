@@ -2,9 +2,11 @@ package host
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"reflect"
 
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/internal/watch"
 	"github.com/replayd/replayd/replay/format"
@@ -21,9 +23,7 @@ func (p *Player) watch() {
 }
 
 func (p *Player) watchSet() watch.Set {
-	p.mu.Lock()
-	spec := p.target.spec
-	p.mu.Unlock()
+	spec := p.spec()
 	set := sources(spec)
 	set.Files = append(spec.ProgramFiles(), p.path)
 	set.Files = append(set.Files, targets.Spec{Command: p.checker.comparison().Against, Dir: p.host.options.Dir}.ProgramFiles()...)
@@ -48,7 +48,7 @@ const (
 // Restart reads the file, builds the target and drops every cache, for changes
 // that replayd cannot see.
 func (p *Player) Restart(ctx context.Context) (Status, error) {
-	err := p.reload(ctx, reloadAll)
+	err := p.reloadOnRequest(ctx, reloadAll)
 	return p.Status(), err
 }
 
@@ -61,10 +61,16 @@ func (p *Player) noticeRebuild(ctx context.Context) error {
 	if run == nil || stale || !run.Source().ProgramChanged() {
 		return nil
 	}
-	return p.reload(ctx, reloadProgram)
+	return p.reloadOnRequest(ctx, reloadProgram)
 }
 
-// reload fails only if ctx ends. Other problems go into the status.
+func (p *Player) reloadOnRequest(ctx context.Context, scope reloadScope) error {
+	ctx, done := p.host.unlessStuck(ctx, p.spec())
+	defer done()
+	return p.reload(ctx, scope)
+}
+
+// reload fails only if ctx ends, or for a bug. Other problems go into the status.
 func (p *Player) reload(ctx context.Context, scope reloadScope) error {
 	ctx, release := joinContexts(ctx, p.ctx)
 	defer release()
@@ -72,8 +78,22 @@ func (p *Player) reload(ctx context.Context, scope reloadScope) error {
 		return err
 	}
 	defer p.reloading.release()
+	err := p.revise(ctx, scope)
+	if _, bug := errors.AsType[*panics.Error](err); bug {
+		// A watcher's reload has no request to fail.
+		p.mu.Lock()
+		p.fileProblem = err
+		p.mu.Unlock()
+		p.host.options.Notify(Reloaded{p.Status()})
+	}
+	return err
+}
+
+// revise needs the reloading lock.
+func (p *Player) revise(ctx context.Context, scope reloadScope) (err error) {
+	defer panics.Catch(&err)
 	before, old := p.Status(), p.current()
-	p.checker.noteBaseline(old)
+	p.checker.noteAnswer(old)
 
 	next := update{file: old.file, reading: old.reading, binding: old.binding, target: p.target, fileProblem: p.fileProblem, stale: p.staleBecause}
 	change := format.Unchanged
@@ -82,13 +102,13 @@ func (p *Player) reload(ctx context.Context, scope reloadScope) error {
 		if next.fileProblem = err; err == nil {
 			next.file, next.reading, change = file, how, found
 		}
-		next.target = p.targetOf(next.file)
+		next.target = p.host.findTarget(p.request, next.file)
 	}
 	if scope == reloadAll && next.target.spec.Config != "" {
 		p.host.project(next.target.spec).forgetBuild(ctx)
 	}
 	targetChanged := scope == reloadAll || !p.target.same(next.target) || p.codeStamp != p.stampCode(next.target.spec)
-	if change == format.Grown && old.binding.run != nil && fits(next.file.Recording, old.binding.run.Source(), true) != nil {
+	if change == format.Grown && old.binding.run != nil && !canPlay(old.binding.run.Source(), next.file.Recording) {
 		change = format.Replaced
 	}
 	if targetChanged || change == format.Replaced {
@@ -144,6 +164,7 @@ func (p *Player) apply(next update, old *revision) {
 			p.step = recording.LastStep()
 		}
 		p.approximate = p.approximate && next.binding == old.binding
+		p.transport.stir()
 	}
 	p.mu.Unlock()
 	if next.binding != old.binding {
@@ -164,10 +185,6 @@ func (p *Player) announce(before Status, old *revision) {
 			player.checkAgain()
 		}
 	}
-}
-
-func (t foundTarget) same(other foundTarget) bool {
-	return reflect.DeepEqual(t.spec, other.spec) && reflect.DeepEqual(Describe(t.problem), Describe(other.problem))
 }
 
 // A codeStamp changes with a target's code.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/replayd/replayd/internal/checklog"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/internal/targets"
 )
@@ -19,10 +20,18 @@ type rival struct {
 
 func (r *rival) close() { closeRun(r.run) }
 
+// rivalIfAny is rivalRun that gives nil for no command.
+func (p *Player) rivalIfAny(ctx context.Context, rev *revision, command []string) (*runs.Run, func(), error) {
+	if len(command) == 0 {
+		return nil, func() {}, nil
+	}
+	return p.rivalRun(ctx, rev, command)
+}
+
 // rivalRun returns the run of a second build, and a function to call when done with it.
 func (p *Player) rivalRun(ctx context.Context, rev *revision, command []string) (*runs.Run, func(), error) {
 	b := rev.binding
-	if rev.file.Log != nil {
+	if checklog.Of(rev.file) != nil {
 		return nil, nil, b.problem
 	}
 	b.mu.Lock()
@@ -32,7 +41,7 @@ func (p *Player) rivalRun(ctx context.Context, rev *revision, command []string) 
 		b.mu.Unlock()
 	} else {
 		b.mu.Unlock()
-		run, err := p.startRun(ctx, rev.file.Recording, targets.Spec{Command: command, Dir: p.host.options.Dir}, true, p.printed)
+		run, err := p.startRun(ctx, rev.file.Recording, targets.Spec{Command: command, Dir: p.host.options.Dir}, true)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/internal/runs"
+	"github.com/replayd/replayd/internal/search"
 	"github.com/replayd/replayd/internal/simtest"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay/format"
@@ -57,7 +58,7 @@ func TestGoingBackCostsAboutOnePass(t *testing.T) {
 		p := toyPlayer(t, c.build, simtest.Take{Steps: steps, KeyframeEvery: 60})
 		p.step = steps
 		c.build.Steps.Store(0)
-		halt, err := p.Continue(t.Context(), Course{Backward: true, Stops: []Stop{{Changes: expression(t, "state.unseen")}}})
+		halt, err := p.Continue(t.Context(), Course{Backward: true, Stops: []search.Stop{{Changes: expression(t, "state.unseen")}}})
 		if err != nil || p.Status().Step != c.hit || len(halt.Hits) != 1 || halt.Hits[0].After != fmt.Sprint(c.hit) {
 			t.Fatalf("%s: at step %d with %+v, %v", name, p.Status().Step, halt, err)
 		}
@@ -121,7 +122,7 @@ func TestACancelledSearchStaysWhereItGot(t *testing.T) {
 			}
 			return 0
 		}
-		_, err := p.Continue(ctx, Course{Stops: []Stop{{When: expression(t, "state.x < 0")}}})
+		_, err := p.Continue(ctx, Course{Stops: []search.Stop{{When: expression(t, "state.x < 0")}}})
 		if !errors.Is(err, context.Canceled) || p.Status().Step != 200 {
 			t.Errorf("at step %d with %v", p.Status().Step, err)
 		}

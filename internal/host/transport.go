@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/replay"
 )
 
@@ -25,6 +26,15 @@ type transport struct {
 	stop    context.CancelFunc
 	done    chan struct{}
 	failure error
+	// stirred has a value if playing may have something to do again.
+	stirred chan struct{}
+}
+
+func (t *transport) stir() {
+	select {
+	case t.stirred <- struct{}{}:
+	default:
+	}
 }
 
 // Play moves in real time, with a [Moved] event for each move, until the end or
@@ -81,6 +91,7 @@ func (p *Player) SetFollow(ctx context.Context, follow bool) (Status, error) {
 func (p *Player) setTransport(change func(*transport)) Status {
 	p.mu.Lock()
 	change(&p.transport)
+	p.transport.stir()
 	p.mu.Unlock()
 	return p.Status()
 }
@@ -100,7 +111,8 @@ func (p *Player) play(ctx context.Context, stop context.CancelFunc, done chan st
 	}
 }
 
-func (p *Player) playToEnd(ctx context.Context) error {
+func (p *Player) playToEnd(ctx context.Context) (err error) {
+	defer panics.Catch(&err)
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	status := p.Status()
@@ -116,6 +128,15 @@ func (p *Player) playToEnd(ctx context.Context) error {
 			if rewind = rewind || status.Loop; !rewind || status.Steps == 0 {
 				return nil
 			}
+		}
+		if status.Speed == 0 || status.Follow && status.Step == status.LastStep {
+			// Time moves nothing, so no tick is waited for.
+			select {
+			case <-ctx.Done():
+			case <-p.transport.stirred:
+			}
+			last = time.Now()
+			continue
 		}
 		fixedDeltaTime := p.current().file.Recording.Header().FixedDeltaTime
 		accumulator += min(now.Sub(last), longestCatchUp).Seconds() * status.Speed

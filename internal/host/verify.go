@@ -2,10 +2,8 @@ package host
 
 import (
 	"context"
-	"errors"
 
 	"github.com/replayd/replayd/internal/compare"
-	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/internal/suite"
 )
 
@@ -13,12 +11,9 @@ import (
 type VerifyRequest struct {
 	OpenRequest
 	Options compare.Options
-	// Expect must hold at the last step.
-	Expect []*query.Expr
+	suite.Rules
 	// Log, if set, is a file whose checksums are expected in place of the recorded ones.
 	Log string
-	// Update gives the file a new baseline if it needs one.
-	Update bool
 }
 
 // Verify opens a file, checks it and closes it. Every failure is in the result.
@@ -30,10 +25,7 @@ func (h *Host) Verify(ctx context.Context, request VerifyRequest) suite.Result {
 		return result
 	}
 	defer closeAll()
-	verdict, err := player.Bisect(ctx, comparison)
-	if err == nil {
-		err = player.judge(ctx, verdict, request, &result)
-	}
+	err = player.test(ctx, comparison, request, &result)
 	if err != nil {
 		result.Error = err.Error()
 	}
@@ -61,34 +53,18 @@ func (h *Host) openTest(ctx context.Context, request VerifyRequest) (_ *Player, 
 	return player, Comparison{Others: []*Player{log}, Expected: true, Options: request.Options}, func() { log.Close(); player.Close() }, nil
 }
 
-// judge adds the expectations to a verdict, and then updates the file if that is due.
-func (p *Player) judge(ctx context.Context, verdict compare.Verdict, request VerifyRequest, result *suite.Result) error {
-	*result = suite.Judge(request.Path, verdict, nil)
+// test leaves the result as it is if there is no verdict.
+func (p *Player) test(ctx context.Context, c Comparison, request VerifyRequest, result *suite.Result) error {
+	verdict, err := p.Bisect(ctx, c)
+	if err != nil {
+		return err
+	}
 	ctx, rev, done, err := p.pin(ctx)
 	if err != nil {
 		return err
 	}
 	defer done()
-	run, recording := rev.binding.run, rev.file.Recording
-	expectations, err := suite.Expect(ctx, run, recording, request.Expect)
-	if errors.Is(err, suite.ErrCannotEvaluate) {
-		return badRequest("%w", err)
-	} else if err != nil {
-		return err
-	}
-	*result = suite.Judge(request.Path, verdict, expectations)
-	if !request.Update || !result.NeedsBaseline(recording.Header().Target, run.Source().Info) {
-		return nil
-	}
-	if len(result.Unmet()) > 0 {
-		result.NotUpdated = "an expectation does not hold"
-	} else if err := updateBaseline(ctx, run, rev.file); err != nil {
-		result.NotUpdated = err.Error()
-	} else {
-		result.Status = suite.Updated
-	}
-	if result.Status == suite.Passed {
-		result.Status = suite.Unchecked // It is of another version, and stays so.
-	}
-	return nil
+	request.MustCompare = c.Expected
+	*result, err = request.Apply(ctx, request.Path, verdict, rev.file, rev.binding.run)
+	return err
 }

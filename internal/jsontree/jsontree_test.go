@@ -2,6 +2,7 @@ package jsontree
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -59,6 +60,22 @@ func TestAPathHasNoWildcards(t *testing.T) {
 	for _, text := range []string{"a[*]", "a.*", "**.x"} {
 		if _, err := ParsePath(text); err == nil {
 			t.Errorf("%q was accepted", text)
+		}
+	}
+}
+
+func TestParsingStopsAtTheLimitsUntilTheyAreRaised(t *testing.T) {
+	for _, c := range []struct{ text, variable, low, high string }{
+		{strings.Repeat("[", 9900) + strings.Repeat("]", 9900), "REPLAYD_MAX_NESTING", "9899", "9900"},
+		{"[" + strings.Repeat("[],", 20_000) + "0]", "REPLAYD_MAX_UNPACKED_MIB", "1", "2"},
+	} {
+		t.Setenv(c.variable, c.low)
+		if _, err := Parse([]byte(c.text)); err == nil || !strings.Contains(err.Error(), c.variable) {
+			t.Errorf("%s: got %v", c.variable, err)
+		}
+		t.Setenv(c.variable, c.high)
+		if _, err := Parse([]byte(c.text)); err != nil {
+			t.Errorf("%s: %v", c.variable, err)
 		}
 	}
 }

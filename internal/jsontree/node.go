@@ -7,9 +7,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/replayd/replayd/internal/limits"
 )
 
 // A Kind is a JSON type.
@@ -39,10 +42,14 @@ type Node struct {
 	Children []Node
 }
 
-// Parse reads one JSON value.
+// nodeCost is the size of a Node.
+const nodeCost = 64
+
+// Parse reads one JSON value, within the limits on nesting and on memory.
 func Parse(data []byte) (*Node, error) {
 	p := parser{
-		text:    string(data),
+		text:       string(data),
+		levelsLeft: limits.Nesting.Max(), nodesLeft: limits.Unpacked.Max() / nodeCost,
 		decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
 	}
 	root, err := p.value()
@@ -61,6 +68,8 @@ type parser struct {
 	// pending holds the children of the open containers, so that each
 	// container's own slice is allocated once, at its final size.
 	pending []Node
+
+	levelsLeft, nodesLeft int64
 }
 
 func (p *parser) value() (Node, error) {
@@ -89,6 +98,9 @@ func (p *parser) container(kind Kind, closer jsontext.Kind) (Node, error) {
 	if _, err := p.decoder.ReadToken(); err != nil {
 		return Node{}, err
 	}
+	if p.levelsLeft--; p.levelsLeft < 0 {
+		return Node{}, limits.Nesting.Exceeded("the value's nesting")
+	}
 	start, mark := int(p.decoder.InputOffset())-1, len(p.pending)
 	for p.decoder.PeekKind() != closer {
 		var key Node
@@ -102,12 +114,19 @@ func (p *parser) container(kind Kind, closer jsontext.Kind) (Node, error) {
 		if err != nil {
 			return Node{}, err
 		}
+		if p.nodesLeft--; p.nodesLeft < 0 {
+			return Node{}, limits.Unpacked.Exceeded("the memory for the value's fields")
+		}
 		child.Key = key.Unquoted()
+		if len(p.pending) == cap(p.pending) {
+			p.pending = slices.Grow(p.pending, len(p.pending)) // append would copy a long list five times over.
+		}
 		p.pending = append(p.pending, child)
 	}
 	if _, err := p.decoder.ReadToken(); err != nil {
 		return Node{}, err
 	}
+	p.levelsLeft++
 	children := append([]Node(nil), p.pending[mark:]...)
 	p.pending = p.pending[:mark]
 	return Node{Kind: kind, Text: p.text[start:p.decoder.InputOffset()], Children: children}, nil

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A Path leads from the root to a field, as in bodies[id=17].position[0].
@@ -33,11 +34,18 @@ const (
 // Index returns the segment for an array's i-th item.
 func Index(i int) Segment { return Segment{ByIndex, strconv.Itoa(i)} }
 
-var (
-	plainKey = regexp.MustCompile(`^[\pL_$][\pL\pN_$-]*$`)
-	// One segment: a key, ["key"], [id="text"], [id=word], [3] or [*].
-	segmentSyntax = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\.?\[(?:("(?:[^"\\]|\\.)*")|id=("(?:[^"\\]|\\.)*")|id=([^\]"]+)|(\d+|\*))\])`)
-)
+// One segment: a key, ["key"], [id="text"], [id=word], [3] or [*].
+var segmentSyntax = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\.?\[(?:("(?:[^"\\]|\\.)*")|id=("(?:[^"\\]|\\.)*")|id=([^\]"]+)|(\d+|\*))\])`)
+
+// isPlainKey reports whether a key needs no quotes.
+func isPlainKey(key string) bool {
+	for i, r := range key {
+		if !unicode.IsLetter(r) && r != '_' && r != '$' && (i == 0 || r != '-' && !unicode.IsNumber(r)) {
+			return false
+		}
+	}
+	return key != ""
+}
 
 func (p Path) String() string {
 	var text strings.Builder
@@ -47,7 +55,7 @@ func (p Path) String() string {
 			text.WriteString("[id=" + segment.Name + "]")
 		case segment.By == ByIndex:
 			text.WriteString("[" + segment.Name + "]")
-		case !plainKey.MatchString(segment.Name):
+		case !isPlainKey(segment.Name):
 			text.WriteString("[" + quote(segment.Name) + "]")
 		case i > 0:
 			text.WriteString("." + segment.Name)

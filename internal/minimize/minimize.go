@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/replayd/replayd/internal/bridge"
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/internal/targets"
@@ -162,7 +163,7 @@ func (s *search) explainAbsence(found outcome) error {
 	case s.When != nil:
 		return fmt.Errorf("%w: the expression holds at none of %s", ErrNoFailure, steps)
 	}
-	return fmt.Errorf("%w: %s runs %s without crashing; name another failure with --against or --when", ErrNoFailure, s.Target.Label, steps)
+	return fmt.Errorf("%w: %s runs %s without crashing; to shrink a divergence name a second build, such as the one that made the file, or else give an expression", ErrNoFailure, s.Target.Label, steps)
 }
 
 // runResult runs the best candidate once more, as it will be written.
@@ -238,7 +239,7 @@ func (s *search) build(of script, checksums []sim.Checksum) (*replay.Recording, 
 		}
 	}
 	if len(checksums) > 0 {
-		err = builder.AddChecksums(header.FirstStep, 1, checksums)
+		err = bridge.Bulk(builder).AddChecksums(header.FirstStep, 1, checksums)
 	} else if checksum, has := s.Recording.Checksums().At(header.FirstStep); has && s.needsFirstChecksum() {
 		add(replay.Record{Kind: replay.KindChecksum, Step: header.FirstStep, Checksum: checksum})
 	}

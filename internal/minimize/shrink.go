@@ -6,6 +6,7 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/internal/progress"
 )
 
@@ -111,6 +112,7 @@ func (s *search) first(ctx context.Context, activity string, candidates iter.Seq
 				queue = append(queue, a)
 				running.Go(func() {
 					defer close(a.done)
+					defer panics.Catch(&a.err)
 					a.script, a.shown, a.shows, a.err = s.test(ahead, candidate)
 				})
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/diverge"
 )
 
 // A Check says whether a new recording replays to its own checksums.
@@ -27,13 +28,11 @@ type Remarks struct {
 	Warnings []string `json:"warnings"`
 }
 
-// Note adds to the notes.
-func (r *Remarks) Note(format string, args ...any) {
+func (r *Remarks) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-// Warn adds to the warnings.
-func (r *Remarks) Warn(format string, args ...any) {
+func (r *Remarks) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
@@ -59,55 +58,52 @@ func firstMismatch(ctx context.Context, recording *replay.Recording, source *tar
 }
 
 func firstDifference(a, b replay.Timeline) int {
-	for i := range a.Len() {
-		step, want := a.Entry(i)
-		if got, ok := b.At(step); ok && got != want {
-			return step
-		}
+	if found := diverge.Timelines(a, b); found.Diverged {
+		return found.To
 	}
 	return agrees
 }
 
-// Verifiable reports whether a recording has a checksum past its first step.
-func Verifiable(recording *replay.Recording) bool {
+// verifiable reports whether a recording has a checksum past its first step.
+func verifiable(recording *replay.Recording) bool {
 	checksums := recording.Checksums()
 	return checksums.Search(recording.FirstStep()+1) < checksums.Len()
 }
 
-// NewStart names what an edited recording starts from, if the original did not.
-func NewStart(original, edited *replay.Recording) (start string, changed bool) {
+// newStart names what an edited recording starts from, if the original did not.
+func newStart(original, edited *replay.Recording) (start string, changed bool) {
 	if !edited.HasInitialSnapshot() {
 		return "the target's reset", original.HasInitialSnapshot()
 	}
 	return fmt.Sprintf("the keyframe of step %d", edited.FirstStep()), edited.FirstStep() > original.FirstStep()
 }
 
-// CheckTrim tries a recording that has a [NewStart], since a keyframe can lack
+// checkTrim tries a recording that has a newStart, since a keyframe can lack
 // some of the state. It fails only if ctx ends.
-func CheckTrim(ctx context.Context, original, trimmed *replay.Recording, source *targets.Source, remarks *Remarks) error {
+func checkTrim(ctx context.Context, original, trimmed *replay.Recording, source *targets.Source, remarks *Remarks) error {
 	step, err := firstMismatch(ctx, trimmed, source, trimmed.LastStep())
 	switch {
 	case err != nil:
 		remarks.Check = Unchecked
-		remarks.Warn("the trimmed recording could not be checked: %v", err)
+		remarks.warn("the trimmed recording could not be checked: %v", err)
 		return context.Cause(ctx)
 	case step == agrees:
 		remarks.Check = Replays
-		remarks.Note("the trimmed recording replays on %s", source.Label)
+		remarks.note("the trimmed recording replays on %s", source.Label)
 		return nil
 	}
 	remarks.Check = Diverges
 	problem := fmt.Sprintf("the trimmed recording does not replay on %s: it diverges at step %d", source.Label, step)
 	switch originalStep, err := firstMismatch(ctx, original, source, step); {
 	case err != nil:
-		remarks.Warn("%s; the original could not be checked: %v", problem, err)
+		remarks.warn("%s; the original could not be checked: %v", problem, err)
 	case originalStep == agrees:
-		start, _ := NewStart(original, trimmed)
-		remarks.Warn("%s, where the original does not, so %s probably lacks some of the state", problem, start)
+		start, _ := newStart(original, trimmed)
+		remarks.warn("%s, where the original does not, so %s probably lacks some of the state", problem, start)
 	case originalStep == step:
-		remarks.Warn("%s, as the original does", problem)
+		remarks.warn("%s, as the original does", problem)
 	default:
-		remarks.Warn("%s, and the original already at step %d", problem, originalStep)
+		remarks.warn("%s, and the original already at step %d", problem, originalStep)
 	}
 	return context.Cause(ctx)
 }

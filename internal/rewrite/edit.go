@@ -1,6 +1,3 @@
-// Package rewrite makes one recording from another: it trims and thins one, fits
-// one into a link, and records a run afresh. It reaches targets only through
-// package runs, and prints nothing.
 package rewrite
 
 import (
@@ -9,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/replayd/replayd/internal/bridge"
 	"github.com/replayd/replayd/internal/held"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/sim"
@@ -30,8 +28,8 @@ type Edits struct {
 	FromReset bool `json:"fromReset,omitempty"`
 }
 
-// Flags returns the edits as the command line spells them.
-func (e Edits) Flags() (words []string) {
+// flags returns the edits as the command line spells them.
+func (e Edits) flags() (words []string) {
 	add := func(set bool, flag ...string) {
 		if set {
 			words = append(words, flag...)
@@ -51,8 +49,8 @@ func (e Edits) Flags() (words []string) {
 	return words
 }
 
-// Validate reports edits that make no sense for a recording.
-func (e Edits) Validate(recording *replay.Recording) error {
+// validate reports edits that make no sense for a recording.
+func (e Edits) validate(recording *replay.Recording) error {
 	first, last := recording.FirstStep(), recording.LastStep()
 	switch {
 	case e.ChecksumEvery < 0:
@@ -67,10 +65,10 @@ func (e Edits) Validate(recording *replay.Recording) error {
 	return nil
 }
 
-// Edit returns the recording with the edits made. Its snapshots and states load
+// edit returns the recording with the edits made. Its snapshots and states load
 // from the original, for as long as ctx lasts.
-func Edit(ctx context.Context, original *replay.Recording, edits Edits) (*replay.Recording, error) {
-	if err := edits.Validate(original); err != nil {
+func edit(ctx context.Context, original *replay.Recording, edits Edits) (*replay.Recording, error) {
+	if err := edits.validate(original); err != nil {
 		return nil, err
 	}
 	c := copier{ctx: ctx, from: original, start: original.FirstStep(), last: original.LastStep()}
@@ -157,10 +155,12 @@ func within(steps []int, first, last int) []int {
 
 func (c *copier) checksums(edits Edits) {
 	whole := c.from.Checksums()
-	c.thin(whole, edits.ChecksumEvery, func(step int, sum []sim.Checksum) error { return c.to.AddChecksums(step, 1, sum) })
+	c.thin(whole, edits.ChecksumEvery, func(step int, sum []sim.Checksum) error { return bridge.Bulk(c.to).AddChecksums(step, 1, sum) })
 	for _, name := range whole.PartNames() {
 		if !edits.DropParts {
-			c.thin(whole.Part(name), edits.ChecksumEvery, func(step int, sum []sim.Checksum) error { return c.to.AddPartChecksums(name, step, 1, sum) })
+			c.thin(whole.Part(name), edits.ChecksumEvery, func(step int, sum []sim.Checksum) error {
+				return bridge.Bulk(c.to).AddPartChecksums(name, step, 1, sum)
+			})
 		}
 	}
 }

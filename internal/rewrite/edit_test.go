@@ -85,15 +85,15 @@ func TestEdits(t *testing.T) {
 			{"step":4,"checksum":"a4","input":8}
 			{"step":5,"checksum":"a5","frame":{},"end":true}`},
 	} {
-		edited, err := Edit(t.Context(), parse(t, c.text), c.edits)
+		edited, err := edit(t.Context(), parse(t, c.text), c.edits)
 		check(t, err)
 		if diff := cmp.Diff(asText(t, parse(t, c.want)), asText(t, edited)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
 	for _, edits := range []Edits{{From: new(6)}, {From: new(-1)}, {To: new(-1)}, {From: new(3), To: new(2)}, {ChecksumEvery: -1}, {From: new(2), FromReset: true}} {
-		if _, err := Edit(t.Context(), parse(t, match), edits); err == nil {
-			t.Errorf("%v was accepted", edits.Flags())
+		if _, err := edit(t.Context(), parse(t, match), edits); err == nil {
+			t.Errorf("%v was accepted", edits.flags())
 		}
 	}
 }
@@ -105,10 +105,10 @@ func TestAnyTrimOfASoundRecordingReplays(t *testing.T) {
 	simtest.Property(t, func(r *rapid.T) {
 		from := rapid.IntRange(0, 199).Draw(r, "from")
 		to := rapid.IntRange(from+1, 200).Draw(r, "to")
-		trimmed, err := Edit(t.Context(), original, Edits{From: &from, To: &to, DropKeyframes: rapid.Bool().Draw(r, "drop"), ChecksumEvery: rapid.IntRange(0, 50).Draw(r, "every")})
+		trimmed, err := edit(t.Context(), original, Edits{From: &from, To: &to, DropKeyframes: rapid.Bool().Draw(r, "drop"), ChecksumEvery: rapid.IntRange(0, 50).Draw(r, "every")})
 		check(r, err)
 		var remarks Remarks
-		check(r, CheckTrim(t.Context(), original, trimmed, source, &remarks))
+		check(r, checkTrim(t.Context(), original, trimmed, source, &remarks))
 		if _, hasLast := trimmed.Checksums().At(to); remarks.Check != Replays || trimmed.FirstStep() != from/30*30 || trimmed.LastStep() != to || !hasLast {
 			r.Fatalf("%+v for\n%s", remarks, asText(r, trimmed))
 		}
@@ -127,9 +127,9 @@ func TestATrimThatDoesNotReplayIsToldFromAnOriginalThatDoesNot(t *testing.T) {
 		{&simtest.Build{CrashAt: 70}, Unchecked, "could not be checked"},
 	} {
 		original := (&simtest.Build{LossySnapshots: c.build.LossySnapshots}).Record(t, simtest.Take{Steps: 200, ChecksumEvery: 1, KeyframeEvery: 30})
-		trimmed, err := Edit(t.Context(), original, Edits{From: new(60)})
+		trimmed, err := edit(t.Context(), original, Edits{From: new(60)})
 		var remarks Remarks
-		check(t, errors.Join(err, CheckTrim(t.Context(), original, trimmed, sourceOf(t, c.build, 0), &remarks)))
+		check(t, errors.Join(err, checkTrim(t.Context(), original, trimmed, sourceOf(t, c.build, 0), &remarks)))
 		if wantRemark(t, remarks.Warnings, c.want); remarks.Check != c.result {
 			t.Errorf("%s: %s", c.want, remarks.Check)
 		}
@@ -139,26 +139,26 @@ func TestATrimThatDoesNotReplayIsToldFromAnOriginalThatDoesNot(t *testing.T) {
 func TestEveryRemedyForALongLinkFits(t *testing.T) {
 	const limit = 1500
 	original := new(simtest.Build).Record(t, simtest.Take{Steps: 1000, ChecksumEvery: 1, KeyframeEvery: 50, StateEvery: 100})
-	tooLarge, ok := errors.AsType[*TooLargeError](CheckLink(t.Context(), original, Edits{}, limit))
+	tooLarge, ok := errors.AsType[*TooLargeError](checkLink(t.Context(), original, Edits{}, limit))
 	if !ok || len(tooLarge.Remedies) != 3 || tooLarge.Length <= limit {
 		t.Fatalf("got %v", tooLarge)
 	}
 	for i, flag := range []string{"--checksum-every", "--from", "--to"} {
 		edits := tooLarge.Remedies[i].Edits
-		edited, err := Edit(t.Context(), original, edits)
+		edited, err := edit(t.Context(), original, edits)
 		var link strings.Builder
 		check(t, errors.Join(err, format.Write(&link, LinkFormat, edited)))
-		if link.Len() > limit+1 || link.Len() < limit/3 || !slices.Contains(edits.Flags(), flag) || !strings.Contains(tooLarge.Error(), strings.Join(edits.Flags(), " ")) {
-			t.Errorf("%v gives %d characters; the message is %v", edits.Flags(), link.Len(), tooLarge)
+		if link.Len() > limit+1 || link.Len() < limit/3 || !slices.Contains(edits.flags(), flag) || !strings.Contains(tooLarge.Error(), strings.Join(edits.flags(), " ")) {
+			t.Errorf("%v gives %d characters; the message is %v", edits.flags(), link.Len(), tooLarge)
 		}
 	}
-	check(t, CheckLink(t.Context(), original, Edits{}, tooLarge.Length))
-	wantRemark(t, []string{fmt.Sprint(CheckLink(t.Context(), original, Edits{}, 50))}, "No trimming makes it fit")
+	check(t, checkLink(t.Context(), original, Edits{}, tooLarge.Length))
+	wantRemark(t, []string{fmt.Sprint(checkLink(t.Context(), original, Edits{}, 50))}, "No trimming makes it fit")
 }
 
 func TestCancellingStopsTheCopying(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	edited, err := Edit(ctx, parse(t, match), Edits{})
+	edited, err := edit(ctx, parse(t, match), Edits{})
 	check(t, err)
 	if cancel(); !errors.Is(format.Write(new(strings.Builder), "jsonl", edited), context.Canceled) {
 		t.Error("the writing went on")

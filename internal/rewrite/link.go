@@ -46,14 +46,14 @@ func (e *TooLargeError) Error() string {
 		text.WriteString(" It fits with these flags:")
 	}
 	for _, remedy := range e.Remedies {
-		fmt.Fprintf(&text, "\n  %s  (keeps %s)", strings.Join(remedy.Edits.Flags(), " "), remedy.Keeps)
+		fmt.Fprintf(&text, "\n  %s  (keeps %s)", strings.Join(remedy.Edits.flags(), " "), remedy.Keeps)
 	}
 	return text.String() + "\nOr raise the limit with --max-length, or share a .replay file."
 }
 
-// CheckLink returns a [*TooLargeError] if the edited recording's link would have
+// checkLink returns a [*TooLargeError] if the edited recording's link would have
 // more than limit characters.
-func CheckLink(ctx context.Context, original *replay.Recording, edits Edits, limit int) error {
+func checkLink(ctx context.Context, original *replay.Recording, edits Edits, limit int) error {
 	f := fitter{ctx: ctx, original: original, limit: limit}
 	length, fits := f.measure(edits)
 	if fits || f.err != nil {
@@ -103,7 +103,7 @@ func (f *fitter) measure(edits Edits) (length int, fits bool) {
 	// A link is packed whole and slowly. The binary format can stop early.
 	const tighterAtMost = 64
 	link, binary := counter{}, counter{limit: 1<<20 + min(f.limit, 1<<24)*tighterAtMost}
-	edited, err := Edit(f.ctx, f.original, edits)
+	edited, err := edit(f.ctx, f.original, edits)
 	if err == nil {
 		err = format.Write(&binary, "replay", edited)
 	}
@@ -161,7 +161,7 @@ func (f *fitter) remedy(edits Edits) Remedy {
 }
 
 func (f *fitter) span(edits Edits) (first, last int) {
-	edited, err := Edit(f.ctx, f.original, edits)
+	edited, err := edit(f.ctx, f.original, edits)
 	if err != nil {
 		f.err = err
 		return 0, 0

@@ -3,165 +3,88 @@ package rewrite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 
-	"github.com/replayd/replayd/internal/progress"
-	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format"
+	"github.com/replayd/replayd/replay/format/binary"
 )
 
-// Record runs a [Script] and streams the result to a sink, which it closes. The
-// checksums are the straight run's. Keyframes and states come from a second copy
-// of the target, and only while that copy matches the straight run.
-func Record(ctx context.Context, script *replay.Recording, source *targets.Source, plan Plan, sink replay.Sink, remarks *Remarks) error {
-	r := recorder{script: script, plan: plan, sink: sink, remarks: remarks}
-	r.run = runs.New(script, source, runs.Options{Parts: source.Capabilities.Parts})
-	defer r.run.Close()
-	r.cursor = r.run.Cursor()
-	defer r.cursor.Release()
-	r.limitPlan()
-	// With few copies to go round, the straight run and the cursor take turns.
-	if source.Limit() > 0 {
-		if _, err := r.run.Await(ctx, script.LastStep()); err != nil {
-			return err
-		}
-	}
-	header := script.Header()
-	header.Target = source.Info
-	if err := sink.Begin(header); err != nil {
-		return err
-	}
-	r.next = script.FirstStep()
-	for record, err := range script.Records() {
-		if err == nil {
-			err = r.simulateThrough(ctx, record.Step)
-		}
-		if err == nil && record.Kind != replay.KindChecksum {
-			err = sink.Add(record)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return sink.Close()
+// Idle stands in for an original where there is none: [DefaultSteps] with no inputs.
+func Idle(targetName string) Original {
+	return Original{File: &format.File{Recording: blank(targetName)}}
 }
 
-type recorder struct {
-	script  *replay.Recording
-	plan    Plan
-	sink    replay.Sink
-	remarks *Remarks
-
-	run      *runs.Run
-	cursor   *runs.Cursor
-	timeline replay.Timeline
-	// next is the first step that has not been written.
-	next int
-	// stopped is set once the cursor is of no more use.
-	stopped bool
+// Record runs an original's inputs on the target that start gives, and writes what that does now.
+func Record(ctx context.Context, from Original, plan Plan, out Destination, start func(*replay.Recording) (*targets.Source, error)) (Written, error) {
+	if out.Format == LinkFormat {
+		return Written{}, refuse("record to a file, and make the link from that with replayd convert")
+	}
+	script, err := newScript(ctx, from.Recording, plan)
+	if err != nil {
+		return Written{}, Refusal{err}
+	}
+	source, err := start(script)
+	if err != nil {
+		return Written{}, err
+	}
+	defer source.Close()
+	spool, err := NewSpool(out.Path)
+	if err != nil {
+		return Written{}, err
+	}
+	defer spool.Discard()
+	written := newWritten(from)
+	recorded, err := spool.record(ctx, script, source, plan, &written.Remarks)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == spool.file.Name() {
+		return Written{}, inOutput(out.Path, err)
+	} else if err != nil {
+		return Written{}, err
+	}
+	noteChange(from.Name, from.Recording, recorded, &written.Remarks)
+	if err := written.describe(recorded, out); err != nil {
+		return Written{}, fmt.Errorf("%s: %w", out.Path, err)
+	}
+	if recorded, err = settle(ctx, script, recorded, source, out.Format, &written.Remarks); err != nil {
+		return Written{}, err
+	}
+	return written, out.Write(recorded)
 }
 
-func (r *recorder) limitPlan() {
-	source := r.run.Source()
-	if r.plan.KeyframeEvery > 0 && !source.Capabilities.Snapshots {
-		r.plan.KeyframeEvery = 0
-		r.remarks.Note("%s takes no snapshots, so the recording has no keyframes", source.Label)
+// record fills and closes the spool, and opens it as a recording.
+func (s *Spool) record(ctx context.Context, script *replay.Recording, source *targets.Source, plan Plan, remarks *Remarks) (*replay.Recording, error) {
+	if err := cmp.Or(stream(ctx, script, source, plan, binary.NewSink(s.file), remarks), s.file.Close()); err != nil {
+		return nil, err
 	}
-	if r.plan.StateEvery > 0 && !source.Capabilities.State {
-		r.plan.StateEvery = 0
-		r.remarks.Warn("%s does not report its state, so the recording has no states", source.Label)
+	file, err := format.ReadFile(s.file.Name())
+	if err != nil {
+		return nil, err
 	}
+	remarks.Warnings = append(remarks.Warnings, file.Warnings...)
+	return file.Recording, nil
 }
 
-func (r *recorder) simulateThrough(ctx context.Context, last int) error {
-	// The waits below are details of this one piece of work.
-	muted := progress.Muted(ctx)
-	for ; r.next <= last; r.next++ {
-		step := r.next
-		checksum, known := r.timeline.At(step)
-		if !known || step%256 == 0 {
-			progress.Report(ctx, "recording step", step, r.script.LastStep())
-			var err error
-			if r.timeline, err = r.run.Await(muted, step); err != nil || ctx.Err() != nil {
-				return cmp.Or(context.Cause(ctx), err)
-			}
-			checksum, _ = r.timeline.At(step)
-		}
-		err := r.sink.Add(replay.Record{Kind: replay.KindChecksum, Step: step, Checksum: checksum})
-		if parts := r.timeline.PartsAt(step); err == nil && parts != nil {
-			err = r.sink.Add(replay.Record{Kind: replay.KindParts, Step: step, Parts: parts})
-		}
-		if err == nil {
-			err = r.sample(muted, step)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// sample writes a step's snapshot and state, if they are due.
-func (r *recorder) sample(ctx context.Context, step int) error {
-	due := func(every int) bool { return every > 0 && step%every == 0 }
-	first, last := step == r.script.FirstStep(), step == r.script.LastStep()
-	wantsSnapshot := due(r.plan.KeyframeEvery)
-	if first {
-		wantsSnapshot = !r.script.HasInitialSnapshot() && r.run.Source().Capabilities.Snapshots
-	}
-	// Two looks, so that the second confirms that the first changed nothing.
-	if wantsSnapshot {
-		if view, ok := r.look(ctx, runs.Query{Step: step, Snapshot: true}); ok {
-			if err := r.sink.Add(replay.Record{Kind: replay.KindSnapshot, Step: step, Data: view.Snapshot}); err != nil {
-				return err
-			}
-		}
-	}
-	if due(r.plan.StateEvery) || r.plan.StateEvery > 0 && (first || last) {
-		if view, ok := r.look(ctx, runs.Query{Step: step, State: true}); ok {
-			return r.sink.Add(replay.Record{Kind: replay.KindState, Step: step, Data: view.State})
-		}
-	}
-	return context.Cause(ctx)
-}
-
-// look gives up for good at the first trouble. The checksums are worth having
-// without keyframes, and starting again for each one would take for ever.
-func (r *recorder) look(ctx context.Context, query runs.Query) (runs.View, bool) {
-	if r.stopped {
-		return runs.View{}, false
-	}
-	view, err := r.cursor.Look(ctx, query)
-	switch {
-	case err != nil:
-		r.remarks.Warn("there are no keyframes or states from step %d on: %v", query.Step, err)
-	case r.cursor.Restarted():
-		r.remarks.Warn("there are no keyframes or states after step %d: taking them changed the run on %s, so the earlier ones may be off too", query.Step, r.run.Source().Label)
-	}
-	r.stopped = err != nil || r.cursor.Restarted()
-	return view, err == nil
-}
-
-// Settle tries what [Record] made on a fresh target, and returns the recording
-// to keep. That lacks the initial snapshot if Record added one that does not
+// settle tries a run that was just recorded on a fresh target, and returns the recording
+// to keep. That lacks the initial snapshot if recording added one that does not
 // replay, and the format can do without. It fails only if ctx ends.
-func Settle(ctx context.Context, script, recorded *replay.Recording, source *targets.Source, formatName string, remarks *Remarks) (*replay.Recording, error) {
+func settle(ctx context.Context, script, recorded *replay.Recording, source *targets.Source, formatName string, remarks *Remarks) (*replay.Recording, error) {
 	problem := replayProblem(ctx, recorded, source)
 	if problem != nil && recorded.HasInitialSnapshot() && !script.HasInitialSnapshot() {
-		fromReset, err := Edit(ctx, recorded, Edits{FromReset: true})
+		fromReset, err := edit(ctx, recorded, Edits{FromReset: true})
 		if err == nil {
 			_, err = format.Losses(formatName, fromReset)
 		}
 		if err == nil && replayProblem(ctx, fromReset, source) == nil {
-			remarks.Warn("the recording does not replay from a snapshot of step 0 (%v), so it starts from a reset instead; the snapshots of %s probably lack some of the state", problem, source.Label)
+			remarks.warn("the recording does not replay from a snapshot of step 0 (%v), so it starts from a reset instead; the snapshots of %s probably lack some of the state", problem, source.Label)
 			recorded, problem = fromReset, nil
 		}
 	}
 	if remarks.Check = Replays; problem != nil {
 		remarks.Check = Diverges
-		remarks.Warn("the recording does not replay on a fresh %s: %v", source.Label, problem)
+		remarks.warn("the recording does not replay on a fresh %s: %v", source.Label, problem)
 	}
 	return recorded, context.Cause(ctx)
 }
@@ -174,11 +97,11 @@ func replayProblem(ctx context.Context, recording *replay.Recording, source *tar
 	return err
 }
 
-// NoteChange says whether a new baseline has moved away from the old one.
-func NoteChange(name string, original, recorded *replay.Recording, remarks *Remarks) {
+// noteChange says whether a new baseline has moved away from the old one.
+func noteChange(name string, original, recorded *replay.Recording, remarks *Remarks) {
 	if step := firstDifference(original.Checksums(), recorded.Checksums()); step != agrees {
-		remarks.Note("the new checksums first differ from those in %s at step %d", name, step)
-	} else if Verifiable(original) && original.LastStep() <= recorded.LastStep() {
-		remarks.Note("the new checksums agree with those in %s", name)
+		remarks.note("the new checksums first differ from those in %s at step %d", name, step)
+	} else if verifiable(original) && original.LastStep() <= recorded.LastStep() {
+		remarks.note("the new checksums agree with those in %s", name)
 	}
 }

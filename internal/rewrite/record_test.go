@@ -3,6 +3,7 @@ package rewrite
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -21,14 +22,14 @@ func record(t *testing.T, build *simtest.Build, limit int, original *replay.Reco
 
 func recordOn(t *testing.T, source *targets.Source, original *replay.Recording, plan Plan) (*replay.Recording, Remarks) {
 	t.Helper()
-	script, err := Script(t.Context(), original, plan)
+	script, err := newScript(t.Context(), original, plan)
 	check(t, err)
 	var file bytes.Buffer
 	var remarks Remarks
-	check(t, Record(t.Context(), script, source, plan, binary.NewSink(&file), &remarks))
+	check(t, stream(t.Context(), script, source, plan, binary.NewSink(&file), &remarks))
 	recorded, _, err := binary.Read(&file)
 	check(t, err)
-	recorded, err = Settle(t.Context(), script, recorded, source, "replay", &remarks)
+	recorded, err = settle(t.Context(), script, recorded, source, "replay", &remarks)
 	check(t, err)
 	return recorded, remarks
 }
@@ -44,13 +45,13 @@ func TestRecordingGivesWhatTheGameWouldHaveRecorded(t *testing.T) {
 		if !recorded.HasInitialSnapshot() || remarks.Check != Replays || len(remarks.Warnings) > 0 || build.Steps.Load() != 3*150 {
 			t.Errorf("%+v after %d steps", remarks, build.Steps.Load())
 		}
-		got, err := Edit(t.Context(), recorded, Edits{FromReset: true})
+		got, err := edit(t.Context(), recorded, Edits{FromReset: true})
 		check(t, err)
 		want := build.Record(t, simtest.Take{Steps: 150, ChecksumEvery: 1, KeyframeEvery: 30, StateEvery: 50, Seed: 5, Inputs: inputs})
 		if diff := cmp.Diff(asText(t, want), asText(t, got)); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
-		NoteChange("old", original, recorded, &remarks)
+		noteChange("old", original, recorded, &remarks)
 		wantRemark(t, remarks.Notes, "first differ from those in old at step 40")
 	}
 }
@@ -79,7 +80,7 @@ func TestAFaultyTargetStillGivesTheStraightRunsChecksums(t *testing.T) {
 }
 
 func TestARecordingThatDoesNotReplayIsKeptWithAWarning(t *testing.T) {
-	recorded, remarks := record(t, &simtest.Build{RandomFrom: 70}, 0, Blank(""), Plan{KeyframeEvery: 30})
+	recorded, remarks := record(t, &simtest.Build{RandomFrom: 70}, 0, blank(""), Plan{KeyframeEvery: 30})
 	wantRemark(t, remarks.Warnings, "does not replay on a fresh toy: it diverges at step 70")
 	if remarks.Check != Diverges || recorded.LastStep() != DefaultSteps || !slices.Equal(recorded.KeyframeSteps(), []int{30, 60}) {
 		t.Errorf("%+v, with the keyframes %v", remarks, recorded.KeyframeSteps())
@@ -98,8 +99,20 @@ func TestAnInitialSnapshotThatLiesIsLeftOut(t *testing.T) {
 	source, err := targets.InProcess(t.Context(), "counter", func() sim.Target { return new(forgetful) }, targets.Options{})
 	check(t, err)
 	defer source.Close()
-	recorded, remarks := recordOn(t, source, Blank(""), Plan{Seed: "7"})
+	recorded, remarks := recordOn(t, source, blank(""), Plan{Seed: "7"})
 	if wantRemark(t, remarks.Warnings, "so it starts from a reset instead"); remarks.Check != Replays || recorded.HasInitialSnapshot() {
 		t.Errorf("%+v", remarks)
+	}
+}
+
+func TestAPlanIsHeldToTheLimitOnSteps(t *testing.T) {
+	original, plan := new(simtest.Build).Record(t, simtest.Take{Steps: 5}), Plan{Steps: new(60_000_000)}
+	if _, err := newScript(t.Context(), original, plan); err == nil || !strings.Contains(err.Error(), "set REPLAYD_MAX_STEPS") {
+		t.Errorf("got %v", err)
+	}
+	t.Setenv("REPLAYD_MAX_STEPS", "60000000")
+	script, err := newScript(t.Context(), original, plan)
+	if check(t, err); script.LastStep() != 60_000_000 {
+		t.Errorf("it ends at step %d", script.LastStep())
 	}
 }

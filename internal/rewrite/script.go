@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/sim"
 )
@@ -28,17 +29,17 @@ type Plan struct {
 	KeyframeEvery, StateEvery int
 }
 
-// Blank returns a recording of [DefaultSteps] with no inputs.
-func Blank(targetName string) *replay.Recording {
+// blank returns a recording of [DefaultSteps] with no inputs.
+func blank(targetName string) *replay.Recording {
 	// Neither call can refuse these values.
 	builder, _ := replay.NewBuilder(replay.Header{Target: sim.Info{Name: targetName}, FixedDeltaTime: replay.DefaultFixedDeltaTime})
 	_ = builder.Add(replay.Record{Kind: replay.KindEnd, Step: DefaultSteps})
 	return builder.Recording()
 }
 
-// Script returns what is to be run: a recording's inputs, frames and marks under
+// newScript returns what is to be run: a recording's inputs, frames and marks under
 // the plan's header. It has none of the old keyframes, which may be of another build.
-func Script(ctx context.Context, original *replay.Recording, plan Plan) (*replay.Recording, error) {
+func newScript(ctx context.Context, original *replay.Recording, plan Plan) (*replay.Recording, error) {
 	if err := plan.validate(original); err != nil {
 		return nil, err
 	}
@@ -60,19 +61,21 @@ func Script(ctx context.Context, original *replay.Recording, plan Plan) (*replay
 		}
 	}
 	c.framesAndMarks()
-	for step := original.LastStep() + 1; step <= c.last && len(original.RecordedFrames()) > 0; step++ {
-		c.add(replay.Record{Kind: replay.KindFrame, Step: step})
+	if c.last > original.LastStep() && len(original.RecordedFrames()) > 0 {
+		for step := original.LastStep() + 1; step <= c.last; step++ {
+			c.add(replay.Record{Kind: replay.KindFrame, Step: step})
+		}
 	}
 	c.inputs(c.last - 1)
 	return c.finish(true)
 }
 
 func (p Plan) validate(original *replay.Recording) error {
-	// A recording's checksums are kept in memory.
-	const maxSteps = 50_000_000
 	switch {
-	case p.Steps != nil && (*p.Steps < 0 || *p.Steps > maxSteps):
-		return fmt.Errorf("--steps must be from 0 to %d, not %d", maxSteps, *p.Steps)
+	case p.Steps != nil && *p.Steps < 0:
+		return fmt.Errorf("--steps must be 0 or more, not %d", *p.Steps)
+	case p.Steps != nil && int64(*p.Steps) > limits.Steps.Max():
+		return limits.Steps.Exceeded(fmt.Sprint("--steps ", *p.Steps))
 	case p.KeyframeEvery < 0 || p.StateEvery < 0:
 		return errors.New("--keyframe-every and --state-every must be a number of steps, or 0 for none")
 	case p.FromReset && original.FirstStep() > 0:

@@ -54,6 +54,9 @@ type Cursor struct {
 	lastChecked int
 	// searching is set during a search, which looks at the steps that it needs itself.
 	searching bool
+	// lingers is set while a playhead stays in one stretch of the run, which is
+	// then worth more keyframes.
+	lingers bool
 }
 
 // Restarted reports whether the cursor has had to go back to the first step. If
@@ -101,6 +104,7 @@ func (c *Cursor) Look(ctx context.Context, query Query) (View, error) {
 	if view, ok := c.trail.get(query); ok {
 		return view, nil
 	}
+	c.lingers = c.trail != nil && c.run.keyframes.moveTo(query.Step) && !c.searching
 	c.resume()
 	defer c.park()
 	if err := c.reach(ctx, query); err != nil {

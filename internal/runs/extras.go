@@ -22,8 +22,16 @@ func (c *Cursor) nextExtra(goal Query) (int, func(context.Context) error) {
 	if c.keepsTrail() {
 		return max(c.in.step+1, goal.Step-c.trail.length()), c.extendTrail
 	}
-	// A snapshot of a run restored in mid-play would inherit that restore's faults.
-	if step, wanted := c.run.keyframes.nextWanted(c.in.step); wanted && c.run.takesKeyframes() && c.origin.step <= c.run.keyframes.first {
+	k := c.run.keyframes
+	if c.lingers && c.run.takesKeyframes() {
+		if step, wanted := k.nextRefill(c.in.step, goal.Step); wanted {
+			if onGrid, _ := k.nextWanted(c.in.step); step < onGrid {
+				return step, c.takeKeyframe
+			}
+		}
+	}
+	// The grid must last, so it inherits no faults from a restore in mid-play.
+	if step, wanted := k.nextWanted(c.in.step); wanted && c.run.takesKeyframes() && c.origin.step <= k.first {
 		return step, c.takeKeyframe
 	}
 	return goal.Step, func(context.Context) error { return nil }
@@ -38,6 +46,7 @@ func (c *Cursor) takeKeyframe(ctx context.Context) error {
 	})
 	if err == nil {
 		c.run.keyframes.add(c.in.step, snapshot)
+		c.run.keyframes.spreadOver(c.run.current().LastStep(), snapshot)
 		err = c.confirmUndisturbed(ctx)
 	}
 	if err != nil {

@@ -8,13 +8,8 @@ import (
 	"github.com/replayd/replayd/replay"
 )
 
-const (
-	// keyframeInterval keeps a seek to a second of play, until the budget is spent.
-	keyframeInterval = 60
-	keyframeBudget   = 256 << 20
-	// keyframeTries bounds the restores of one seek before it goes from the start.
-	keyframeTries = 5
-)
+// keyframeTries bounds the restores of one seek before it goes from the start.
+const keyframeTries = 5
 
 // An origin is where a walk to a step sets out from.
 type origin struct {
@@ -30,62 +25,48 @@ const (
 	fromOwnKeyframe
 )
 
-// keyframes holds a run's own snapshots, and what is known against any keyframe.
+// keyframes is a run's own snapshots, and what is known against any keyframe.
 type keyframes struct {
-	first int
+	*cache
 
-	mu       sync.Mutex // guards the fields below
-	interval int
-	steps    []int
-	data     map[int][]byte
-	size     int
+	mu sync.Mutex // guards the fields below; it is taken before the budget's
 	// stopped is set once taking snapshots has failed or disturbed a run.
 	stopped bool
+	// drifted is set once a walk from one of our own snapshots, or one that took some, has left the straight run.
+	drifted bool
 	// wrongFrom has the step at which a run from a keyframe left the straight run.
 	wrongFrom map[origin]int
 }
 
-func newKeyframes(first int) *keyframes {
-	return &keyframes{first: first, interval: keyframeInterval, data: map[int][]byte{}, wrongFrom: map[origin]int{}}
+func newKeyframes(budget *budget, first int) *keyframes {
+	return &keyframes{cache: newCache(budget, first), wrongFrom: map[origin]int{}}
 }
 
-// nextWanted returns the step after the given one at which to take a snapshot.
+// nextWanted returns the step after the given one at which to take a snapshot for the grid.
 func (k *keyframes) nextWanted(after int) (step int, ok bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if n := len(k.steps); n > 0 {
-		after = max(after, k.steps[n-1])
-	}
-	return after + k.interval - (after-k.first)%k.interval, !k.stopped
+	return k.nextOnGrid(after), !k.stopped
 }
 
 // wantsFirst reports whether the first step still needs a snapshot, which
 // spares seeks near the start a new process.
 func (k *keyframes) wantsFirst() bool {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return len(k.steps) == 0 && !k.stopped
+	step, ok := k.nextWanted(k.first - 1)
+	return ok && step == k.first
 }
 
-// add keeps a snapshot. Over the budget, every other one goes.
-func (k *keyframes) add(step int, snapshot []byte) {
+// nextRefill returns a step shortly before a goal whose keyframe was thinned
+// away. A snapshot of a restored run inherits that restore's faults, so there
+// is none once any has shown.
+func (k *keyframes) nextRefill(after, goal int) (step int, ok bool) {
+	const refills = 4
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if n := len(k.steps); n > 0 && step <= k.steps[n-1] {
-		return
+	if k.stopped || k.drifted {
+		return 0, false
 	}
-	k.steps, k.data[step] = append(k.steps, step), snapshot
-	for k.size += len(snapshot); k.size > keyframeBudget && len(k.steps) > 1; {
-		k.interval *= 2
-		k.steps = slices.DeleteFunc(k.steps, func(step int) bool {
-			if (step-k.first)%k.interval == 0 {
-				return false
-			}
-			k.size -= len(k.data[step])
-			delete(k.data, step)
-			return true
-		})
-	}
+	return k.nextMissing(max(after, goal-refills*keyframeInterval), goal)
 }
 
 func (k *keyframes) stop() {
@@ -94,12 +75,24 @@ func (k *keyframes) stop() {
 	k.stopped = true
 }
 
+func (k *keyframes) noteDrift() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.drifted = true
+}
+
 func (k *keyframes) markWrong(from origin, step int) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if known, ok := k.wrongFrom[from]; !ok || step < known {
 		k.wrongFrom[from] = step
 	}
+}
+
+func (k *keyframes) anyWrong() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return len(k.wrongFrom) > 0
 }
 
 // A candidate is a keyframe to try. Own snapshots come along, as the cache may
@@ -118,53 +111,30 @@ func (c candidate) snapshot(recording *replay.Recording) ([]byte, error) {
 
 // candidates returns keyframes from which to reach a step: the nearest two, and
 // then ever further back, since neighbours tend to share a fault.
-func (k *keyframes) candidates(recording *replay.Recording, step int) []candidate {
+func (k *keyframes) candidates(recording *replay.Recording, goal int) []candidate {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	const window = 1 << (keyframeTries - 1)
-	var nearest []origin
-	for kind, steps := range map[originKind][]int{fromOwnKeyframe: k.steps, fromRecordedKeyframe: recording.KeyframeSteps()} {
-		end, _ := slices.BinarySearch(steps, step+1)
-		for i, found := end-1, 0; i >= 0 && found < window && (steps[i] > k.first || kind == fromOwnKeyframe); i-- {
-			if wrong, known := k.wrongFrom[origin{kind, steps[i]}]; !known || step < wrong {
-				nearest, found = append(nearest, origin{kind, steps[i]}), found+1
-			}
-		}
+	mayServe := func(from origin) bool {
+		wrong, known := k.wrongFrom[from]
+		return !known || goal < wrong
 	}
-	slices.SortFunc(nearest, func(a, b origin) int { return cmp.Or(cmp.Compare(b.step, a.step), cmp.Compare(b.kind, a.kind)) })
+	nearest := k.nearest(goal, window, func(step int) bool { return mayServe(origin{fromOwnKeyframe, step}) })
+	for _, step := range lastUpTo(recording.KeyframeSteps(), goal, window, func(step int) bool {
+		return step > k.first && mayServe(origin{fromRecordedKeyframe, step})
+	}) {
+		nearest = append(nearest, candidate{origin: origin{fromRecordedKeyframe, step}})
+	}
+	slices.SortFunc(nearest, func(a, b candidate) int { return cmp.Or(cmp.Compare(b.step, a.step), cmp.Compare(b.kind, a.kind)) })
 	var chosen []candidate
 	for rank := 1; rank <= min(len(nearest), window); rank *= 2 {
-		from := nearest[rank-1]
-		chosen = append(chosen, candidate{from, k.data[from.step]})
+		chosen = append(chosen, nearest[rank-1])
+	}
+	// Past a divergence every recorded keyframe is wrong, and they may be many
+	// to each of our own.
+	if own := slices.IndexFunc(nearest, func(c candidate) bool { return c.kind == fromOwnKeyframe }); own > 1 {
+		chosen = slices.DeleteFunc(chosen, func(c candidate) bool { return c.origin == nearest[own].origin })
+		chosen = slices.Insert(chosen, 1, nearest[own])
 	}
 	return chosen
-}
-
-// gatherKeyframes is the goroutine that trails the straight run on a second
-// copy and takes snapshots. The straight run takes none itself, since that can
-// disturb a target.
-func (r *Run) gatherKeyframes() {
-	c := &Cursor{run: r}
-	defer c.drop()
-	for recording := r.current(); recording != nil; recording = r.awaitGrowth(recording.LastStep()) {
-		goal := Query{Step: recording.LastStep()}
-		if next, wanted := r.keyframes.nextWanted(r.keyframes.first); !wanted {
-			return
-		} else if next > goal.Step {
-			continue
-		}
-		if _, err := r.Await(r.ctx, recording.FirstStep()); err != nil {
-			return
-		}
-		var err error
-		if c.resume(); c.in == nil {
-			err = c.restart(r.ctx, goal)
-		}
-		if err != nil || c.walk(r.ctx, goal, true) != nil {
-			return
-		}
-		if c.park(); recording.Ended() {
-			c.drop()
-		}
-	}
 }

@@ -13,21 +13,10 @@ import (
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay"
-	"github.com/replayd/replayd/sim"
 )
 
 // ErrClosed is what waiting on a closed run gives.
 var ErrClosed = errors.New("the run was closed")
-
-// A NondeterministicError means that a fresh run left the straight run.
-type NondeterministicError struct {
-	Target string
-	Step   int
-}
-
-func (e *NondeterministicError) Error() string {
-	return fmt.Sprintf("%s is not deterministic: two fresh runs of the same recording differ at step %d", e.Target, e.Step)
-}
 
 // Options say what a run is for.
 type Options struct {
@@ -49,19 +38,22 @@ type Run struct {
 	mu        sync.Mutex // guards the fields below
 	recording *replay.Recording
 	begun     bool
-	timeline  replay.TimelineBuilder
-	reached   int   // the last step in timeline
-	failure   error // why the straight run stopped early
-	unstable  *NondeterministicError
-	changed   chan struct{}
-	idle      []*Cursor
-	workers   sync.WaitGroup
+	// resting is set while the straight run goes no further than wanted.
+	resting  bool
+	wanted   int
+	timeline replay.TimelineBuilder
+	reached  int   // the last step in timeline
+	failure  error // why the straight run stopped early
+	unstable *NondeterministicError
+	changed  chan struct{}
+	idle     []*Cursor
+	workers  sync.WaitGroup
 }
 
 // New prepares a run, which begins when it is first needed.
 func New(recording *replay.Recording, source *targets.Source, options Options) *Run {
 	r := &Run{
-		source: source, options: options, keyframes: newKeyframes(recording.FirstStep()),
+		source: source, options: options, keyframes: newKeyframes(processBudget, recording.FirstStep()),
 		recording: recording, reached: recording.FirstStep() - 1, changed: make(chan struct{}),
 	}
 	r.ctx, r.cancel = context.WithCancelCause(context.Background())
@@ -70,22 +62,6 @@ func New(recording *replay.Recording, source *targets.Source, options Options) *
 
 // Source returns the target that the run is on.
 func (r *Run) Source() *targets.Source { return r.source }
-
-// Begin starts the straight run in the background, if it has not begun.
-func (r *Run) Begin() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.begun || r.ctx.Err() != nil {
-		return
-	}
-	r.begun = true
-	r.workers.Go(r.runStraight)
-	// Under a tight limit the copies are better spent on the user's own seeks,
-	// which leave keyframes too.
-	if limit := r.source.Limit(); r.takesKeyframes() && (limit == 0 || limit > 2) {
-		r.workers.Go(r.gatherKeyframes)
-	}
-}
 
 // Extend moves the run on to a later revision of a recording that only grows.
 func (r *Run) Extend(grown *replay.Recording) {
@@ -113,6 +89,7 @@ func (r *Run) Close() {
 		cursor.drop()
 	}
 	r.workers.Wait()
+	r.keyframes.close()
 }
 
 // Timeline returns the checksums so far, and why there will be no more, if the
@@ -126,7 +103,7 @@ func (r *Run) Timeline() (replay.Timeline, error) {
 // Await returns the timeline once it has a step. With an error, it returns as
 // much as there is.
 func (r *Run) Await(ctx context.Context, step int) (replay.Timeline, error) {
-	r.Begin()
+	r.want(step)
 	for {
 		r.mu.Lock()
 		timeline, reached, failure, changed, recording := r.timeline.Timeline(), r.reached, r.failure, r.changed, r.recording
@@ -183,49 +160,10 @@ func (r *Run) update(change func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change()
+	r.wake()
+}
+
+func (r *Run) wake() {
 	close(r.changed)
 	r.changed = make(chan struct{})
-}
-
-// markUnstable records that a fresh run left the straight run at a step.
-func (r *Run) markUnstable(step int) error {
-	if r.source.Outdated() {
-		return fmt.Errorf("%s has changed since this run began, so step %d of the old run cannot be had again", r.source.Label, step)
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.unstable == nil || step < r.unstable.Step {
-		r.unstable = &NondeterministicError{r.source.Label, step}
-	}
-	return r.unstable
-}
-
-// unreachable says why no seek can land on the straight run's state at a step.
-func (r *Run) unreachable(step int) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	switch {
-	case r.ctx.Err() != nil:
-		return ErrClosed
-	case r.failure != nil && step > r.reached:
-		return r.failure
-	case r.unstable != nil && step >= r.unstable.Step:
-		return r.unstable
-	}
-	return nil
-}
-
-// firstMismatch checks the checksums of steps from, from+1 and so on against a
-// timeline, as far as it goes.
-func firstMismatch(timeline replay.Timeline, from int, checksums []sim.Checksum) (step int, found bool) {
-	for i, got := range checksums {
-		want, known := timeline.At(from + i)
-		if !known {
-			break
-		}
-		if got != want {
-			return from + i, true
-		}
-	}
-	return 0, false
 }

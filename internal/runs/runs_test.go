@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -13,6 +14,8 @@ import (
 	"github.com/replayd/replayd/internal/simtest"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/sim"
+	"github.com/replayd/replayd/sim/process"
 )
 
 type cleaner interface {
@@ -58,7 +61,9 @@ func TestAnyWalkLandsOnTheStraightRun(t *testing.T) {
 		other := &simtest.Build{LossySnapshots: build.LossySnapshots, Glitch: simtest.Between(rapid.IntRange(0, 500).Draw(r, "glitch"), 500)}
 		recording := other.Record(t, simtest.Take{Steps: steps, KeyframeEvery: 35, Inputs: inputs})
 		limit := rapid.IntRange(0, 3).Draw(r, "limit")
-		cursor := playhead(r, start(r, build, recording, limit, Options{Interactive: rapid.Bool().Draw(r, "interactive")}))
+		run := start(r, build, recording, limit, Options{Interactive: rapid.Bool().Draw(r, "interactive")})
+		run.keyframes = newKeyframes(budgetOf(rapid.SampledFrom([]int64{1, 400, 900, 1 << 20}).Draw(r, "budget")), 0)
+		cursor := playhead(r, run)
 		step := 0
 		for range 12 {
 			step = rapid.OneOf(rapid.IntRange(0, steps), rapid.IntRange(max(step-3, 0), min(step+3, steps))).Draw(r, "step")
@@ -89,12 +94,45 @@ func TestASeekRestoresAKeyframeOnceTheRunIsDone(t *testing.T) {
 	look(t, cursor, Query{Step: 6000})
 	before := build.Steps.Load()
 	look(t, cursor, Query{Step: 3059})
-	if ran := build.Steps.Load() - before; ran != 59 {
-		t.Errorf("the seek ran %d steps, want 59", ran)
+	if ran := build.Steps.Load() - before; ran != 29 {
+		t.Errorf("the seek ran %d steps, want 29", ran)
 	}
 	copies := build.Copies.Load()
 	if look(t, cursor, Query{Step: 5}); build.Copies.Load() != copies {
 		t.Error("a seek near the start took a new copy")
+	}
+}
+
+type killable struct {
+	sim.Target
+	killed bool
+}
+
+func (k *killable) Snapshot() ([]byte, error) { return k.Target.(sim.Snapshotter).Snapshot() }
+
+func (k *killable) Restore(step int, snapshot []byte) error {
+	if k.killed {
+		return &process.Error{Kind: process.Crash}
+	}
+	return k.Target.(sim.Snapshotter).Restore(step, snapshot)
+}
+
+func TestACopyKilledWhileIdleCostsNoKeyframe(t *testing.T) {
+	build := &simtest.Build{}
+	source, err := targets.InProcess(t.Context(), "toy", func() sim.Target { return &killable{Target: build.New()} }, targets.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := New(build.Record(t, simtest.Take{Steps: 500, KeyframeEvery: 100}), source, Options{})
+	t.Cleanup(run.Close)
+	cursor := playhead(t, run)
+	look(t, cursor, Query{Step: 450})
+	_ = cursor.in.lease.Do(t.Context(), func(target sim.Target) error {
+		target.(*killable).killed = true
+		return nil
+	})
+	if look(t, cursor, Query{Step: 250}); cursor.origin.step != 200 {
+		t.Errorf("the seek set out from step %d", cursor.origin.step)
 	}
 }
 
@@ -185,6 +223,26 @@ func TestAFailureThatDoesNotRepeatIsStillOne(t *testing.T) {
 	}
 }
 
+func TestARestingRunGoesOnlyAsFarAsItIsAwaited(t *testing.T) {
+	const steps = 100_000
+	build := &simtest.Build{}
+	run := start(t, build, build.Record(t, simtest.Take{Steps: steps}), 0, Options{})
+	run.Rest()
+	for _, step := range []int{10, 5000} {
+		if _, err := run.Await(t.Context(), step); err != nil {
+			t.Fatal(err)
+		}
+		look(t, playhead(t, run), Query{Step: step})
+		if timeline, _ := run.Timeline(); timeline.Len() > step+1+MaxBatch {
+			t.Errorf("awaited to step %d, it ran %d", step, timeline.Len())
+		}
+	}
+	run.Begin()
+	for timeline := (replay.Timeline{}); timeline.Len() <= steps; runtime.Gosched() {
+		timeline, _ = run.Timeline()
+	}
+}
+
 func TestAGrowingRecordingIsRunOnFromWhereItWas(t *testing.T) {
 	build := &simtest.Build{}
 	inputs := map[int]uint64{100: 9}
@@ -200,15 +258,5 @@ func TestAGrowingRecordingIsRunOnFromWhereItWas(t *testing.T) {
 	got, _ := timeline.At(150)
 	if want, _ := long.Checksums().At(150); err != nil || got != want || build.Steps.Load() != 150 {
 		t.Errorf("got %s after %d steps, want %s after 150: %v", got, build.Steps.Load(), want, err)
-	}
-}
-
-func TestKeyframesThinThemselvesToTheBudget(t *testing.T) {
-	k, snapshot := newKeyframes(0), make([]byte, keyframeBudget/10)
-	for step, _ := k.nextWanted(0); step < 10_000; step, _ = k.nextWanted(step) {
-		k.add(step, snapshot)
-	}
-	if k.size > keyframeBudget || len(k.steps) < 5 || k.steps[0] != k.interval || len(k.data) != len(k.steps) {
-		t.Errorf("%d bytes at steps %v", k.size, k.steps)
 	}
 }

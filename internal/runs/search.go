@@ -78,12 +78,6 @@ func (c *Cursor) windowStart(latest int, hasMoved bool) int {
 	return 0
 }
 
-func (k *keyframes) anyWrong() bool {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return len(k.wrongFrom) > 0
-}
-
 // Keep makes a playhead remember a view that it gave a while ago.
 func (c *Cursor) Keep(step int, view View) { c.trail.put(step, view) }
 

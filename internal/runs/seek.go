@@ -7,6 +7,7 @@ import (
 
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/sim"
+	"github.com/replayd/replayd/sim/process"
 )
 
 // A mismatch is where a shortcut left the straight run.
@@ -78,7 +79,7 @@ func (c *Cursor) shortcuts(goal Query) []func(context.Context) error {
 	var ways []func(context.Context) error
 	onTheWay := c.in != nil && c.in.step <= goal.Step && (c.checked || goal.Approximate)
 	// A restore is not worth it for a few steps.
-	if onTheWay && (len(keyframes) == 0 || keyframes[0].step <= c.in.step+keyframeInterval/4) {
+	if onTheWay && (len(keyframes) == 0 || keyframes[0].step <= c.in.step+keyframeInterval/2) {
 		ways = append(ways, func(ctx context.Context) error { return c.goOn(ctx, goal) })
 	}
 	for _, keyframe := range keyframes {
@@ -120,7 +121,13 @@ func (c *Cursor) confirmUndisturbed(ctx context.Context) error {
 }
 
 func (c *Cursor) goFrom(ctx context.Context, keyframe candidate, goal Query) error {
-	if err := c.restore(ctx, keyframe); err != nil {
+	wasRunning := c.in != nil
+	err := c.restore(ctx, keyframe)
+	// A copy that died while it was idle says nothing against the keyframe.
+	if failure, ok := errors.AsType[*process.Error](err); ok && wasRunning && failure.Kind == process.Crash {
+		err = c.restore(ctx, keyframe)
+	}
+	if err != nil {
 		if ctx.Err() == nil {
 			c.run.keyframes.markWrong(keyframe.origin, keyframe.step)
 		}
@@ -222,6 +229,9 @@ func (c *Cursor) check(ctx context.Context, goal Query, from int, checksums []si
 	}
 	if !wrong {
 		return nil
+	}
+	if c.origin.kind != fromRecordedKeyframe {
+		c.run.keyframes.noteDrift()
 	}
 	if c.origin.kind != fromStart && !c.observed {
 		c.run.keyframes.markWrong(c.origin, step)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/replayd/replayd/internal/panics"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/sim"
 	"github.com/replayd/replayd/sim/process"
@@ -15,7 +16,7 @@ import (
 func (r *Run) runStraight() {
 	s := straight{Run: r}
 	defer s.drop()
-	if err := s.follow(); r.ctx.Err() == nil {
+	if err := panics.Guard(s.follow)(); r.ctx.Err() == nil {
 		r.update(func() { r.failure = err })
 	}
 }
@@ -49,6 +50,9 @@ func (s *straight) advance(to int) error {
 		return err
 	}
 	for s.in.step < to {
+		if err := s.awaitDemand(); err != nil {
+			return err
+		}
 		from, end := s.in.step, s.in.batchEnd(to)
 		if err := s.runTo(end); err != nil {
 			if err = s.trace(from, end, err); err != nil {

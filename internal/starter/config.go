@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"github.com/replayd/replayd/internal/atomicfile"
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/internal/textfile"
 )
@@ -74,7 +75,7 @@ func (r *Result) addTarget(c config, l language, allOurs bool) error {
 			text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 		}
 		if err == nil {
-			err = replace(c.path, text)
+			err = atomicfile.Write(c.path, func(w io.Writer) error { _, err := w.Write(text); return err })
 		}
 		if err != nil {
 			return fmt.Errorf("adding the target to %s: %w", c.path, err)
@@ -141,26 +142,4 @@ func withTarget(text []byte, entry string) ([]byte, error) {
 		text = insert(array.Elements[n-1].EndOffset, ",")
 	}
 	return text, nil
-}
-
-// replace changes a file whole or not at all, and keeps its mode and any link to it.
-func replace(path string, text []byte) error {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".replayd-*.tmp")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(temporary.Name()) }()
-	_, err = temporary.Write(text)
-	if err := cmp.Or(err, temporary.Chmod(info.Mode().Perm()), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
 }

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/replayd/replayd/sim/c"
-	"github.com/replayd/replayd/sim/node"
+	"github.com/replayd/replayd/internal/bridge"
+	_ "github.com/replayd/replayd/sim/c"    // sets bridge.CSDK
+	_ "github.com/replayd/replayd/sim/node" // sets bridge.NodeSDK
 )
 
 // A language is one kind of starter.
@@ -46,13 +47,13 @@ var languages = []language{{
 }, {
 	name: "node", aliases: []string{"js", "javascript", "ts", "typescript"},
 	manifests: []string{"package.json"}, sources: []string{"*.js", "*.[cm]js", "*.ts"},
-	game: "game.mjs", sdk: node.Files, sdkFolder: "replayd",
+	game: "game.mjs", sdk: bridge.NodeSDK, sdkFolder: "replayd",
 	command: []string{"node", "replayd-node/main.mjs"},
 	watch:   []string{"**/*.{js,mjs,cjs}"},
 }, {
 	name: "c", aliases: []string{"c++", "cpp"},
 	manifests: []string{"cmakelists.txt", "meson.build"}, sources: []string{"*.[ch]", "*.cc", "*.[ch]pp"},
-	game: "game.c", sdk: c.Files,
+	game: "game.c", sdk: bridge.CSDK,
 	command: []string{program("replayd-c")},
 	build:   []string{"cc", "-O2", "-ffp-contract=off", "-o", program("replayd-c"), "replayd-c/game.c", "-lm"},
 	watch:   []string{"**/*.{c,h,cc,cpp,hpp}"},

@@ -4,9 +4,9 @@ package statetree
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/replayd/replayd/internal/jsontree"
+	"github.com/replayd/replayd/internal/plain"
 )
 
 const (
@@ -84,7 +84,7 @@ func (t Tree) Page(want Range) (Page, error) {
 
 // Search returns the fields, other than containers, whose path or value holds
 // every word of the text, in any case.
-func (t Tree) Search(text string, most int) Page {
+func (t Tree) Search(text string) Page {
 	words, page := strings.Fields(strings.ToLower(text)), Page{Rows: []Row{}}
 	var visit func(node *jsontree.Node, path jsontree.Path)
 	visit = func(node *jsontree.Node, path jsontree.Path) {
@@ -94,7 +94,7 @@ func (t Tree) Search(text string, most int) Page {
 		if len(node.Children) > 0 || !containsAll(strings.ToLower(path.String()+" "+node.Text), words) {
 			return
 		}
-		if page.Total++; len(page.Rows) < limit(most) {
+		if page.Total++; len(page.Rows) < defaultLimit {
 			var before *jsontree.Node
 			if t.Before != nil {
 				before = t.Before.Find(path)
@@ -126,17 +126,10 @@ func isContainer(node *jsontree.Node) bool {
 }
 
 func shorten(node *jsontree.Node) string {
-	text, room := node.Text, scalarBytes
 	if isContainer(node) {
-		room = previewBytes
+		return plain.Cut(node.Text, previewBytes)
 	}
-	if len(text) <= room {
-		return text
-	}
-	for room > 0 && !utf8.RuneStart(text[room]) {
-		room--
-	}
-	return text[:room] + "…"
+	return plain.Cut(node.Text, scalarBytes)
 }
 
 func childrenBySegment(node *jsontree.Node) map[jsontree.Segment]*jsontree.Node {

@@ -50,7 +50,7 @@ func TestNoAnswerGrowsWithTheState(t *testing.T) {
 	if err != nil || page.Total != 1201 || len(page.Rows) != maxLimit || len(page.Rows[0].Value) > scalarBytes+3 || !utf8.ValidString(page.Rows[0].Value) {
 		t.Errorf("got %d of %d rows, %v", len(page.Rows), page.Total, err)
 	}
-	if found := tree.Search("É", 0); found.Total != 1200 || len(found.Rows) != defaultLimit {
+	if found := tree.Search("É"); found.Total != 1200 || len(found.Rows) != defaultLimit {
 		t.Errorf("found %d of %d", len(found.Rows), found.Total)
 	}
 }

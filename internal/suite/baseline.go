@@ -11,16 +11,15 @@ import (
 	"github.com/replayd/replayd/internal/targets"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/diverge"
-	"github.com/replayd/replayd/sim"
 )
 
-// A Keep stores bytes until they are wanted, and returns what fetches them.
-type Keep func(data []byte) (load func() ([]byte, error), err error)
+// A keeper stores bytes until they are wanted, and returns what fetches them.
+type keeper func(data []byte) (load func() ([]byte, error), err error)
 
-// Baseline returns the recording as the target runs it now. Checksums, parts,
+// newBaseline returns the recording as the target runs it now. Checksums, parts,
 // keyframes and states are new, at the steps that had them, and the rest is as it
 // was. One with no checksum past its first step gets one at every step.
-func Baseline(ctx context.Context, run *runs.Run, old *replay.Recording, keep Keep) (*replay.Recording, error) {
+func newBaseline(ctx context.Context, run *runs.Run, old *replay.Recording, keep keeper) (*replay.Recording, error) {
 	b := baseline{old: old, source: run.Source(), keep: keep}
 	if err := b.checkAbilities(); err != nil {
 		return nil, err
@@ -49,7 +48,7 @@ func Baseline(ctx context.Context, run *runs.Run, old *replay.Recording, keep Ke
 type baseline struct {
 	old      *replay.Recording
 	source   *targets.Source
-	keep     Keep
+	keep     keeper
 	straight replay.Timeline
 	to       *replay.Builder
 	err      error
@@ -180,11 +179,4 @@ func (b *baseline) sample(ctx context.Context, observed *rerun, step int) error 
 		return store(replay.KindState, state, err)
 	}
 	return nil
-}
-
-// NeedsBaseline reports whether a file would not pass a plain check on a target,
-// for a reason that a new baseline mends.
-func (r Result) NeedsBaseline(recorded, present sim.Info) bool {
-	otherVersion := recorded.Version != "" && recorded.Version != present.Version
-	return r.Verdict != nil && (r.Status == Diverged || r.Status == Unchecked || otherVersion)
 }

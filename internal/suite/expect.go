@@ -25,10 +25,10 @@ type Expectation struct {
 // ErrCannotEvaluate is wrapped by an error that is the expression's, not the target's.
 var ErrCannotEvaluate = errors.New("the expectation cannot be checked")
 
-// Expect tests expressions at the last step. The state comes from a second fresh
+// expect tests expressions at the last step. The state comes from a second fresh
 // run that matches the straight run throughout, so an answer never rests on one
 // run's luck, even where the file has no checksums.
-func Expect(ctx context.Context, run *runs.Run, recording *replay.Recording, expressions []*query.Expr) ([]Expectation, error) {
+func expect(ctx context.Context, run *runs.Run, recording *replay.Recording, expressions []*query.Expr) ([]Expectation, error) {
 	if len(expressions) == 0 {
 		return nil, nil
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"time"
+
+	"github.com/replayd/replayd/internal/plain"
 )
 
 type junitCounts struct {
@@ -41,14 +43,15 @@ type junitProblem struct {
 }
 
 // JUnit returns a report with a test case for each result, in the words that
-// describe gives. A character that XML cannot hold becomes U+FFFD.
+// describe gives. Reports get printed in logs, so control codes are spelled out.
 func JUnit(results []Result, describe func(Result) (summary, detail string)) ([]byte, error) {
 	seconds := func(d time.Duration) string { return fmt.Sprintf("%.3f", d.Seconds()) }
 	var report junitReport
 	var took time.Duration
 	for _, r := range results {
 		summary, detail := describe(r)
-		file := filepath.ToSlash(r.File)
+		summary, detail = plain.ForLog(plain.Line(summary)), plain.ForLog(plain.Text(detail))
+		file := plain.ForLog(plain.Line(filepath.ToSlash(r.File)))
 		c := junitCase{Name: file, Class: "replayd", File: file, Time: seconds(r.Took)}
 		switch r.Status {
 		case Passed, Updated:

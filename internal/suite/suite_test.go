@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/replayd/replayd/internal/compare"
 	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/internal/simtest"
@@ -85,8 +86,8 @@ func TestJUnitIsValidWhateverTheTextHolds(t *testing.T) {
 	if got := report.Suite.junitCounts; got != (junitCounts{"replayd", 7, 2, 3, "0.000"}) {
 		t.Errorf("counts: %+v", got)
 	}
-	const want = "<a b=\"c\">&amp;]]>'\ufffd\ufffd[31m\ufffd\ufffd\r\n"
-	if c := report.Suite.Cases[3]; c.Name != want || *c.Failure != (junitProblem{Unmet, want, want}) {
+	const start = `<a b="c">&amp;]]>'\u0000\u001b[31m` + "\ufffd\ufffd" + `\u000d`
+	if c := report.Suite.Cases[3]; c.Name != start+`\u000a` || *c.Failure != (junitProblem{Unmet, c.Name, start + "\n"}) {
 		t.Errorf("%q, %q", c.Name, *c.Failure)
 	}
 }
@@ -106,7 +107,7 @@ func TestABaselineIsWhatTheNewBuildWouldHaveRecorded(t *testing.T) {
 		{Steps: 100, FinalOnly: true, KeyframeEvery: 33},
 	} {
 		old, changed := (&simtest.Build{Version: "1"}).Record(t, take), &simtest.Build{Version: "2", Glitch: simtest.Between(20, 200)}
-		got := must(Baseline(t.Context(), runOn(t, changed, old), old, inMemory))
+		got := must(newBaseline(t.Context(), runOn(t, changed, old), old, inMemory))
 		if diff := cmp.Diff(spell(changed.Record(t, take)), spell(got)); diff != "" {
 			t.Errorf("%+v (-want +got):\n%s", take, diff)
 		}
@@ -123,7 +124,7 @@ func TestNoBaselineComesFromAnUnsoundTarget(t *testing.T) {
 		"it has keyframes":             {NoSnapshots: true},
 		"it has states":                {NoState: true},
 	} {
-		if _, err := Baseline(t.Context(), runOn(t, build, old), old, inMemory); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := newBaseline(t.Context(), runOn(t, build, old), old, inMemory); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -131,10 +132,31 @@ func TestNoBaselineComesFromAnUnsoundTarget(t *testing.T) {
 
 func TestAnExpectationNeedsARunThatRepeats(t *testing.T) {
 	inputsOnly, holds := new(simtest.Build).Record(t, simtest.Take{Steps: 10}), []*query.Expr{must(query.Compile("state.x == 10.5"))}
-	if got := must(Expect(t.Context(), runOn(t, new(simtest.Build), inputsOnly), inputsOnly, holds)); !got[0].Holds {
+	if got := must(expect(t.Context(), runOn(t, new(simtest.Build), inputsOnly), inputsOnly, holds)); !got[0].Holds {
 		t.Errorf("%+v", got)
 	}
-	if _, err := Expect(t.Context(), runOn(t, &simtest.Build{RandomFrom: 4}, inputsOnly), inputsOnly, holds); err == nil || !strings.Contains(err.Error(), "differ at step 4") {
+	if _, err := expect(t.Context(), runOn(t, &simtest.Build{RandomFrom: 4}, inputsOnly), inputsOnly, holds); err == nil || !strings.Contains(err.Error(), "differ at step 4") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPanicFailsOneFile(t *testing.T) {
+	results, err := Run(t.Context(), []string{"bad", "good"}, 1, func(_ context.Context, path string) Result {
+		if path == "bad" {
+			panic("oops")
+		}
+		return Result{Status: Passed}
+	}, func(Result) {})
+	if err != nil || results[0].Status != Unchecked || !strings.Contains(results[0].Error, "oops") || results[1].Status != Passed {
+		t.Errorf("got %+v, %v", results, err)
+	}
+}
+
+func TestAnExpectationDoesNotPassChecksumsThatAreInDoubt(t *testing.T) {
+	holds := []Expectation{{Holds: true}}
+	for reason, want := range map[string]Status{"": Passed, "the sides differ only in unconfirmed steps": Unchecked} {
+		if got := Judge("a", compare.Verdict{Outcome: compare.Unknown, Reason: reason}, holds).Status; got != want {
+			t.Errorf("with the reason %q, got %s, want %s", reason, got, want)
+		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/replayd/replayd/internal/proctree"
 )
 
 // buildOutputLimit keeps the start of a build's output, where compilers put the first error.
@@ -28,13 +30,14 @@ func (s Spec) RunBuild(ctx context.Context) error {
 	if len(s.Build) == 0 {
 		return nil
 	}
+	s.unlockProgram()
 	var output headWriter
-	command := exec.CommandContext(ctx, s.Build[0], s.Build[1:]...)
+	command := exec.Command(s.Build[0], s.Build[1:]...)
 	command.Dir, command.Env = s.Dir, append(os.Environ(), s.environment()...)
 	command.Stdout, command.Stderr = &output, &output
 	// A build server that stays behind may hold the pipes open.
 	command.WaitDelay = time.Second
-	err := runWithChildren(command)
+	err := proctree.Run(ctx, command)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

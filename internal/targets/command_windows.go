@@ -1,21 +1,27 @@
 package targets
 
 import (
-	"os/exec"
-	"strconv"
+	"regexp"
+	"strings"
 
 	"golang.org/x/sys/windows"
 )
 
 // On Windows a backslash is part of a path, not an escape.
-func splitCommand(line string) ([]string, error) { return windows.DecomposeCommandLine(line) }
+func splitCommand(line string) ([]string, error) {
+	return windows.DecomposeCommandLine(strings.TrimSpace(line))
+}
 
-func joinCommand(words []string) string { return windows.ComposeCommandLine(words) }
+var plainWord = regexp.MustCompile(`^[\pL\pN_+=:./\\-]+$`)
 
-// runWithChildren runs a command, which ends with all its children if it is cancelled.
-func runWithChildren(command *exec.Cmd) error {
-	command.Cancel = func() error {
-		return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(command.Process.Pid)).Run()
+// joinCommand also quotes what only a shell would act on, such as "&".
+func joinCommand(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			// EscapeArg quotes only a word with a space in it.
+			quoted[i] = `"` + strings.TrimPrefix(windows.EscapeArg(" "+word), `" `)
+		}
 	}
-	return command.Run()
+	return strings.Join(quoted, " ")
 }

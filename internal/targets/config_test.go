@@ -67,7 +67,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 		if diff := cmp.Diff(want, config.Specs()); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
-		if _, found := config.Match("", filepath.Join(dir, "runs", "a", "b.jsonl")); !found {
+		if _, found := config.Match(Wanted{Name: "", Path: filepath.Join(dir, "runs", "a", "b.jsonl")}); !found {
 			t.Errorf("%s: the pattern does not match", name)
 		}
 	}
@@ -122,16 +122,16 @@ func TestMatch(t *testing.T) {
 		{"", "tools/deep/a.jsonl", ""},
 		{"other", "a.jsonl", ""},
 	} {
-		spec, _ := config.Match(c.target, filepath.Join(dir, c.file))
+		spec, _ := config.Match(Wanted{Name: c.target, Path: filepath.Join(dir, c.file)})
 		if got := strings.Join(spec.Command, " "); got != c.want {
 			t.Errorf("%s of target %q: got %q, want %q", c.file, c.target, got, c.want)
 		}
 	}
 	only := load(t, dir, `{"targets": [{"name": "game", "command": ["only"]}]}`)
-	if _, found := only.Match("", "a.jsonl"); !found {
+	if _, found := only.Match(Wanted{Name: "", Path: "a.jsonl"}); !found {
 		t.Error("a recording that names no target does not get the only one")
 	}
-	if _, found := only.Match("other", "a.jsonl"); found {
+	if _, found := only.Match(Wanted{Name: "other", Path: "a.jsonl"}); found {
 		t.Error("another game's recording gets the only target")
 	}
 }

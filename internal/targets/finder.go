@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/replayd/replayd/internal/plain"
 )
 
 // ErrNotFound means that no replayd.json has a target for a recording.
@@ -13,10 +15,17 @@ var ErrNotFound = errors.New("no target found")
 
 // An UntrustedError means that the target is in a replayd.json that the user
 // has not accepted.
-type UntrustedError struct{ Path string }
+type UntrustedError struct {
+	Path string
+	// restricted is set where `replayd trust` would not help.
+	restricted bool
+}
 
 func (e *UntrustedError) Error() string {
-	return fmt.Sprintf("%s names a target, but is new or has changed, so its commands are not run; read it, then allow it with: %s", e.Path, JoinCommand("replayd", "trust", e.Path))
+	if e.restricted {
+		return e.Path + " names a target, but its commands are not run while the editor is restricted; trust the workspace there"
+	}
+	return fmt.Sprintf("%s names a target, but is new or has changed, so its commands are not run; read it, then allow it with: %s", e.Path, plain.Command(JoinCommand("replayd", "trust", e.Path)))
 }
 
 // A Finder looks for a recording's target in replayd.json files.
@@ -27,17 +36,29 @@ type Finder struct {
 	Roots []string
 	// TrustedRoots are folders in which every replayd.json is accepted.
 	TrustedRoots []string
+	// Restricted refuses every file, also one that was accepted before.
+	Restricted bool
 	// Ask, if set, asks the user to accept a file found from the roots.
 	Ask func(*Config) bool
 }
 
+// Wanted is a recording that needs a target.
+type Wanted struct {
+	// Name is the target's, as the recording has it. It may be empty.
+	Name string
+	Path string
+	// ByNameOnly is for a stranger's recording, which must not get a target
+	// through a pattern in "files", or by naming none.
+	ByNameOnly bool
+}
+
 // Find returns the target for a recording.
-func (f Finder) Find(targetName, recordingPath string) (Spec, error) {
+func (f Finder) Find(wanted Wanted) (Spec, error) {
 	problem := ErrNotFound
-	for _, path := range f.candidates(recordingPath) {
+	for _, path := range f.candidates(wanted.Path) {
 		config, err := LoadConfig(path)
 		if err == nil {
-			spec, matches := config.Match(targetName, recordingPath)
+			spec, matches := config.Match(wanted)
 			if !matches {
 				continue
 			}
@@ -103,12 +124,14 @@ func (f Finder) fromRoots() []string {
 // Accept returns an [UntrustedError] unless the file's commands may be run.
 func (f Finder) Accept(config *Config) error {
 	switch {
+	case f.Restricted:
+		return &UntrustedError{Path: config.Path, restricted: true}
 	case f.Config != "" || inside(f.TrustedRoots, config.Path) || config.Trusted():
 		return nil
 	case f.Ask != nil && slices.Contains(f.fromRoots(), config.Path) && f.Ask(config):
 		return config.Trust()
 	}
-	return &UntrustedError{config.Path}
+	return &UntrustedError{Path: config.Path}
 }
 
 // Nearest returns the absolute path of the replayd.json in a folder or above it.

@@ -34,7 +34,7 @@ func link(t *testing.T, target, name string) {
 // wantFound takes a command, "untrusted", "none" or "invalid".
 func wantFound(t *testing.T, finder Finder, dir, want string) {
 	t.Helper()
-	spec, err := finder.Find("game", filepath.Join(dir, "a.replay.jsonl"))
+	spec, err := finder.Find(Wanted{Name: "game", Path: filepath.Join(dir, "a.replay.jsonl")})
 	got := "invalid"
 	if _, untrusted := errors.AsType[*UntrustedError](err); untrusted {
 		got = "untrusted"

@@ -12,16 +12,18 @@ import (
 // Match picks the target for a recording: by its target's name, else by the
 // patterns in "files". Among several of one name, "files" decides. A recording
 // that names no target gets the only one there is.
-func (c *Config) Match(targetName, recordingPath string) (Spec, bool) {
-	named := func(e entry) bool { return targetName != "" && e.Name == strings.TrimSpace(targetName) }
-	listed := func(e entry) bool { return c.lists(e, recordingPath) }
-	for _, fits := range []func(entry) bool{
+func (c *Config) Match(wanted Wanted) (Spec, bool) {
+	named := func(e entry) bool { return wanted.Name != "" && e.Name == strings.TrimSpace(wanted.Name) }
+	listed := func(e entry) bool { return c.lists(e, wanted.Path) }
+	rules := []func(entry) bool{
 		func(e entry) bool { return named(e) && listed(e) },
 		func(e entry) bool { return named(e) && len(e.Files) == 0 },
 		named,
-		listed,
-		func(e entry) bool { return targetName == "" && len(c.entries) == 1 && len(e.Files) == 0 },
-	} {
+	}
+	if !wanted.ByNameOnly {
+		rules = append(rules, listed, func(e entry) bool { return wanted.Name == "" && len(c.entries) == 1 && len(e.Files) == 0 })
+	}
+	for _, fits := range rules {
 		if i := slices.IndexFunc(c.entries, fits); i >= 0 {
 			return c.spec(c.entries[i]), true
 		}

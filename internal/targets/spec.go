@@ -75,7 +75,10 @@ func (s Spec) ProgramFiles() []string {
 		if i == 0 && filepath.Base(word) == word {
 			path, _ = exec.LookPath(word)
 		} else if !filepath.IsAbs(word) {
-			path = filepath.Join(s.Dir, word)
+			path, _ = filepath.Abs(filepath.Join(s.Dir, word))
+		}
+		if found, err := exec.LookPath(path); i == 0 && err == nil {
+			path = found // On Windows it gains its extension.
 		}
 		info, err := os.Stat(path)
 		if err != nil || !info.Mode().IsRegular() {

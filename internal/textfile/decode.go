@@ -6,15 +6,15 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
 	"unicode/utf8"
+
+	"github.com/replayd/replayd/internal/limits"
 )
 
-// maxUnpacked keeps a small gzip file from filling the memory.
-const maxUnpacked = 1 << 30
-
 const byteOrderMark = "\ufeff"
+
+const unpackedFile = "the unpacked file"
 
 var gzipSignature = []byte{0x1f, 0x8b}
 
@@ -26,7 +26,7 @@ var gzipSignature = []byte{0x1f, 0x8b}
 // Legacy code pages are refused rather than guessed: a wrong guess would change
 // an input or a command without a word.
 func Decode(data []byte) ([]byte, error) {
-	text, cutOff, err := decode(data, maxUnpacked)
+	text, cutOff, err := decode(data)
 	if err != nil {
 		return nil, err
 	}
@@ -43,13 +43,13 @@ func Decode(data []byte) ([]byte, error) {
 // crash. It returns all that can be read, and leaves bytes that are not UTF-8
 // for the caller to judge.
 func Salvage(data []byte) ([]byte, error) {
-	text, _, err := decode(data, maxUnpacked)
+	text, _, err := decode(data)
 	return text, err
 }
 
 // SalvageAll is [Salvage] for all that a reader has.
 func SalvageAll(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(r)
+	data, err := limits.ReadWholeFile(r)
 	if err != nil {
 		return nil, err
 	}
@@ -73,9 +73,9 @@ func FirstInvalid(text []byte) int {
 	}
 }
 
-func decode(data []byte, limit int64) (text []byte, cutOff bool, err error) {
+func decode(data []byte) (text []byte, cutOff bool, err error) {
 	if bytes.HasPrefix(data, gzipSignature) {
-		if data, cutOff, err = gunzip(data, limit); err != nil {
+		if data, cutOff, err = Gunzip(data); err != nil {
 			return nil, false, &Error{Err: err}
 		}
 	}
@@ -90,15 +90,16 @@ func decode(data []byte, limit int64) (text []byte, cutOff bool, err error) {
 	return unixLineEndings(data), cutOff, nil
 }
 
-func gunzip(data []byte, limit int64) (unpacked []byte, cutOff bool, err error) {
+// Gunzip unpacks as much as there is of a gzip file, within the limit on that.
+func Gunzip(data []byte) (unpacked []byte, cutOff bool, err error) {
 	reader, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, false, damaged(err)
 	}
-	unpacked, err = io.ReadAll(io.LimitReader(reader, limit+1))
+	unpacked, err = limits.Unpacked.ReadAll(unpackedFile, reader)
 	switch {
-	case int64(len(unpacked)) > limit:
-		return nil, false, fmt.Errorf("the file unpacks to more than %d MiB; unpack it first", limit>>20)
+	case limits.IsRefusal(err):
+		return nil, false, err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return unpacked, true, nil
 	case err != nil:

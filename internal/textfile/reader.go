@@ -8,7 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
+
+	"github.com/replayd/replayd/internal/limits"
 )
 
 // NewReader is [Salvage] as a stream, for a text that need not fit in memory.
@@ -19,7 +20,7 @@ func NewReader(r io.Reader) (io.Reader, error) {
 		if err != nil {
 			return nil, damaged(err)
 		}
-		source = bufio.NewReader(salvager{unpacked})
+		source = bufio.NewReader(limits.Unpacked.Reader(unpackedFile, salvager{unpacked}))
 	}
 	start, err := source.Peek(4)
 	if err != nil && err != io.EOF {
@@ -112,27 +113,4 @@ func (l *lineEnder) Read(to []byte) (int, error) {
 			return kept, err
 		}
 	}
-}
-
-// Escape starts a terminal's colour codes.
-const Escape = 0x1b
-
-// AppendPlain appends a line without its colour codes. It also leaves out the
-// zero bytes and byte order marks that come from appending in another encoding.
-func AppendPlain(to, line []byte) []byte {
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == Escape && i+1 < len(line) && line[i+1] == '[':
-			for i += 2; i < len(line) && line[i] < '@'; i++ {
-			}
-		case c == Escape && i+1 < len(line) && line[i+1] == '(':
-			i += 2
-		case c == Escape || c == 0:
-		case c >= utf8.RuneSelf && bytes.HasPrefix(line[i:], []byte(byteOrderMark)):
-			i += len(byteOrderMark) - 1
-		default:
-			to = append(to, c)
-		}
-	}
-	return to
 }

@@ -94,10 +94,11 @@ func TestDecodeRefusesWhatItWouldHaveToGuess(t *testing.T) {
 
 func TestUnpackingIsBounded(t *testing.T) {
 	const limit = 1 << 20
-	if _, _, err := decode(pack(t, make([]byte, limit)), limit); err != nil {
+	t.Setenv("REPLAYD_MAX_UNPACKED_MIB", "1")
+	if _, err := Decode(pack(t, make([]byte, limit))); err != nil {
 		t.Error(err)
 	}
-	if _, _, err := decode(pack(t, make([]byte, limit+1)), limit); err == nil || !strings.Contains(err.Error(), "more than 1 MiB") {
+	if _, err := Decode(pack(t, make([]byte, limit+1))); err == nil || !strings.Contains(err.Error(), "limit of 1 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -32,8 +32,10 @@ type survey struct {
 	files []string
 	// paths are the files, and the links and folders that lead to them.
 	paths map[string]bool
-	// dirs must be watched. Any new name in those of trees may match a pattern.
-	dirs, trees map[string]bool
+	// trees are the folders in which any new name may match a pattern.
+	trees map[string]bool
+	// dirs must be watched. Their names alone are not folded.
+	dirs map[string]bool
 }
 
 func (s Set) survey() survey {
@@ -79,7 +81,7 @@ func (s *survey) addPattern(root, pattern string) {
 		case entry.IsDir() && (passedOver || tooDeep):
 			return fs.SkipDir
 		case entry.IsDir():
-			s.dirs[path], s.trees[path], s.paths[path] = true, true, true
+			s.dirs[path], s.trees[fold(path)], s.paths[fold(path)] = true, true, true
 		case !passedOver && doublestar.MatchUnvalidated(rest, name):
 			s.files = append(s.files, path)
 		}
@@ -99,7 +101,7 @@ func (s *survey) addPath(path string) {
 		info, err := os.Lstat(next)
 		isLink := err == nil && info.Mode()&fs.ModeSymlink != 0
 		if err != nil || isLink || len(pending) == 0 {
-			s.dirs[dir], s.paths[dir], s.paths[next] = true, true, true
+			s.dirs[dir], s.paths[fold(dir)], s.paths[fold(next)] = true, true, true
 		}
 		if err != nil {
 			return
@@ -124,15 +126,15 @@ func splitPath(path string) []string {
 	return strings.FieldsFunc(filepath.ToSlash(path), func(r rune) bool { return r == '/' })
 }
 
-// concerns reports whether an event at a path may have changed the set.
+// concerns reports whether an event at a folded path may have changed the set.
 func (s survey) concerns(path string, isNew bool) bool {
 	return s.paths[path] || isNew && s.trees[filepath.Dir(path)]
 }
 
 // stamp changes when a file's size or time does, or the set of files.
-func (s survey) stamp() string {
+func stamp(files []string) string {
 	var text strings.Builder
-	for _, path := range s.files {
+	for _, path := range files {
 		if info, err := os.Stat(path); err == nil {
 			fmt.Fprintln(&text, path, info.Size(), info.ModTime().UnixNano())
 		}

@@ -20,7 +20,9 @@ type Subscription struct {
 	changed func()
 	// poll is asked for; polling is also the fallback when events cannot be had.
 	poll, polling bool
-	stamp         string
+	// stamp is of all the files, and namedStamp of those that need no pattern.
+	stamp, namedStamp string
+	named             []string
 
 	poked chan struct{}
 	stop  context.CancelFunc
@@ -56,9 +58,18 @@ func (s *Subscription) Stop() {
 }
 
 func (s *Subscription) resurvey() {
-	now := s.set().survey()
-	s.stamp = now.stamp()
-	s.polling = s.poll || !s.watcher.retarget(s, &now)
+	set := s.set()
+	now := set.survey()
+	s.stamp, s.named, s.namedStamp = stamp(now.files), set.Files, stamp(set.Files)
+	switch {
+	case s.poll:
+		s.polling = true
+	case tooCostly(now.dirs):
+		s.watcher.retarget(s, nil)
+		s.polling = true
+	default:
+		s.polling = !s.watcher.retarget(s, &now)
+	}
 }
 
 func (s *Subscription) loop(ctx context.Context) {
@@ -77,7 +88,7 @@ func (s *Subscription) loop(ctx context.Context) {
 func (s *Subscription) awaitChange(ctx context.Context) bool {
 	for {
 		var tick <-chan time.Time
-		if s.polling {
+		if s.polling || missesAppends {
 			tick = time.After(pollEvery)
 		}
 		select {
@@ -86,7 +97,7 @@ func (s *Subscription) awaitChange(ctx context.Context) bool {
 		case <-ctx.Done():
 			return false
 		case <-tick:
-			if s.set().survey().stamp() != s.stamp {
+			if stamp(s.named) != s.namedStamp || s.polling && stamp(s.set().survey().files) != s.stamp {
 				return true
 			}
 		}

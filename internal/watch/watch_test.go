@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -81,4 +82,63 @@ func TestABurstGivesOneCallAndAnEndlessOneGivesSome(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnEventMaySpellANameOtherwise(t *testing.T) {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	surveyed := Set{Files: []string{filepath.Join(dir, "Caf\u00e9.replay")}}.survey()
+	for name, want := range map[string]bool{"CAFE\u0301.Replay": true, "cafe.replay": false} {
+		if surveyed.concerns(fold(filepath.Join(dir, name)), true) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
+
+// awaitCall subscribes to a file, makes a change, and returns the folders that are watched.
+func awaitCall(t *testing.T, path string, change func(*Watcher)) []string {
+	calls := make(chan struct{}, 100)
+	var watcher Watcher
+	defer watcher.Close()
+	defer watcher.Subscribe(func() Set { return Set{Files: []string{path}} }, false, func() { calls <- struct{}{} }).Stop()
+	watched := watcher.notifier.WatchList()
+	change(&watcher)
+	select {
+	case <-calls:
+	case <-time.After(time.Minute):
+		t.Error("no call after the change")
+	}
+	return watched
+}
+
+func TestACrowdedFolderIsPolledWhereWatchingCostsDescriptors(t *testing.T) {
+	defer func(was bool) { costsDescriptors = was }(costsDescriptors)
+	costsDescriptors = true
+	dir := t.TempDir()
+	path := filepath.Join(dir, "a.replay")
+	if len(awaitCall(t, path, func(*Watcher) { write(t, path, "1") })) == 0 {
+		t.Error("an empty folder is not watched")
+	}
+	for i := range mostDescriptors {
+		write(t, filepath.Join(dir, strconv.Itoa(i)), "")
+	}
+	if watched := awaitCall(t, path, func(*Watcher) { write(t, path, "12") }); len(watched) > 0 {
+		t.Errorf("%v are watched", watched)
+	}
+}
+
+func TestAnAppendIsSeenWhereItGivesNoEvent(t *testing.T) {
+	defer func(was bool) { missesAppends = was }(missesAppends)
+	missesAppends = true
+	path := filepath.Join(t.TempDir(), "a.replay")
+	awaitCall(t, path, func(w *Watcher) {
+		for _, dir := range w.notifier.WatchList() {
+			if err := w.notifier.Remove(dir); err != nil {
+				t.Error(err)
+			}
+		}
+		write(t, path, "1")
+	})
 }

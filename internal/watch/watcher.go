@@ -17,7 +17,7 @@ type Watcher struct {
 	// Add and Remove can wait for the events to be drained.
 	adding   sync.Mutex
 	notifier *fsnotify.Watcher
-	users    map[string]int // by folder
+	users    map[string]int // by folded folder
 	draining sync.WaitGroup
 
 	mu            sync.Mutex
@@ -61,15 +61,16 @@ func (w *Watcher) retarget(s *Subscription, now *survey) bool {
 
 	complete := true
 	for dir := range dirs {
-		w.users[dir]++
+		w.users[fold(dir)]++
 		// Added every time: a folder that was removed and made again has lost its watch.
 		if w.notifier.Add(dir) != nil {
 			complete = false
 		}
 	}
 	for dir := range before.dirs {
-		if w.users[dir]--; w.users[dir] == 0 {
-			delete(w.users, dir)
+		name := fold(dir)
+		if w.users[name]--; w.users[name] == 0 {
+			delete(w.users, name)
 			_ = w.notifier.Remove(dir) // It may have gone with its folder.
 		}
 	}
@@ -85,7 +86,8 @@ func (w *Watcher) drain(notifier *fsnotify.Watcher) {
 			if !open {
 				return
 			}
-			concerns = func(s survey) bool { return s.concerns(filepath.Clean(event.Name), event.Has(fsnotify.Create)) }
+			path := fold(filepath.Clean(event.Name))
+			concerns = func(s survey) bool { return s.concerns(path, event.Has(fsnotify.Create)) }
 		case _, open := <-notifier.Errors:
 			if !open {
 				return

@@ -143,7 +143,7 @@ func (p *Player) Step() int {
 func (p *Player) Seek(step int) error {
 	first, last := p.recording.FirstStep(), p.recording.LastStep()
 	if step < first || step > last {
-		return fmt.Errorf("%w: step %d is outside the recording, which goes from step %d to %d", replay.ErrArgument, step, first, last)
+		return fmt.Errorf("%w: step %d is outside the recording, which has steps %d to %d", replay.ErrArgument, step, first, last)
 	}
 	recorded := heldAfter(p.recording.InputsBetween(first, step))
 	p.mu.Lock()

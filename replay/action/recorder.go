@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"unicode/utf8"
 
 	"github.com/replayd/replayd/internal/held"
+	"github.com/replayd/replayd/internal/jsontree"
 )
 
 // axisThreshold is how far an axis must move from its last written value to be written again.
@@ -39,16 +39,8 @@ func NewRecorder(buttons, axes []string) (*Recorder, error) {
 			tracks = append(tracks, track{name: name, axis: slices.Contains(axes, name)})
 		}
 	}
-	slices.SortStableFunc(tracks, func(a, b track) int { return cmp.Compare(rank(a.name), rank(b.name)) })
+	slices.SortStableFunc(tracks, func(a, b track) int { return cmp.Compare(jsontree.KeyRank(a.name), jsontree.KeyRank(b.name)) })
 	return &Recorder{tracks}, nil
-}
-
-// rank is a name's value as a JavaScript array index, or more than any of them.
-func rank(name string) uint64 {
-	if n, err := strconv.ParseUint(name, 10, 32); err == nil && strconv.FormatUint(n, 10) == name {
-		return n
-	}
-	return math.MaxUint32
 }
 
 // Poll asks live for the value of each action, and returns the step's payloads: "press"

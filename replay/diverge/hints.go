@@ -34,7 +34,7 @@ func (h Hint) Meaning() string {
 // fewULPs is what a handful of differently rounded operations comes to.
 const fewULPs = 16
 
-var clockName = regexp.MustCompile(`(?i)(timestamp|clock|wall_?time|real_?time|uptime)[a-z_]*$|(^|\.)now$`)
+var clockName = regexp.MustCompile(`(?i)(timestamp|clock|wall_?time|real_?time|uptime)[a-z_]*$|^now$`)
 
 func hintForNumbers(f Field, x, y float64) Hint {
 	switch {

@@ -36,7 +36,7 @@ const (
 
 var generatorName = regexp.MustCompile(`(?:^|[^a-zA-Z])(?:p?rng|rand|random|seed)(?:$|[^a-z])|(?:Rng|Rand|Random|Seed)(?:$|[^a-z])|RNG`)
 
-func (f *finding) place(path jsontree.Path) {
+func (f *finding) place(path jsontree.Path, inGenerator bool) {
 	f.Path = path.String()
 	owner := max(len(path)-1, 0)
 	for i, segment := range path {
@@ -48,7 +48,7 @@ func (f *finding) place(path jsontree.Path) {
 	switch {
 	case f.Kind == Reordered:
 		f.class = classOrder
-	case slices.ContainsFunc(path, namesGenerator):
+	case inGenerator:
 		f.class = classGenerator
 	case f.Kind != Changed:
 		f.class = classExistence
@@ -59,37 +59,54 @@ func (f *finding) place(path jsontree.Path) {
 	}
 }
 
-func namesGenerator(segment jsontree.Segment) bool {
-	return segment.By == jsontree.ByKey && generatorName.MatchString(segment.Name)
+// A keyTest reports whether a segment is a key of some kind.
+type keyTest func(jsontree.Segment) bool
+
+// newKeyTest remembers its answers, since a large state has the same few keys many times.
+func newKeyTest(pattern *regexp.Regexp) keyTest {
+	answers := map[string]bool{}
+	return func(segment jsontree.Segment) bool {
+		if segment.By != jsontree.ByKey {
+			return false
+		}
+		matches, known := answers[segment.Name]
+		if !known {
+			matches = pattern.MatchString(segment.Name)
+			answers[segment.Name] = matches
+		}
+		return matches
+	}
 }
 
 // ranked puts the likeliest origin first. Among floats that is the entity with
 // the largest error, since an error weakens as it passes to neighbours, and
 // from a velocity to a position.
 func ranked(found []finding) []Field {
-	worst, firstSeen := map[string]float64{}, map[string]int{}
+	type entity struct {
+		worst     float64
+		firstSeen int
+	}
+	entities, owners, order := map[string]*entity{}, make([]*entity, len(found)), make([]int, len(found))
 	for i, f := range found {
-		if f.class != classFloat {
+		if order[i] = i; f.class != classFloat {
 			continue
 		}
-		if _, seen := firstSeen[f.entity]; !seen {
-			firstSeen[f.entity] = i
+		if owners[i] = entities[f.entity]; owners[i] == nil {
+			owners[i] = &entity{firstSeen: i}
+			entities[f.entity] = owners[i]
 		}
-		worst[f.entity] = max(worst[f.entity], f.distance)
+		owners[i].worst = max(owners[i].worst, f.distance)
 	}
-	slices.SortStableFunc(found, func(a, b finding) int {
-		switch {
-		case a.class != classFloat || b.class != classFloat:
-			return cmp.Compare(a.class, b.class)
-		case a.entity == b.entity:
-			return cmp.Compare(b.distance, a.distance)
-		default:
-			return cmp.Or(cmp.Compare(worst[b.entity], worst[a.entity]), cmp.Compare(firstSeen[a.entity], firstSeen[b.entity]))
+	slices.SortFunc(order, func(i, j int) int {
+		a, b := owners[i], owners[j]
+		if a == nil || b == nil {
+			return cmp.Or(cmp.Compare(found[i].class, found[j].class), i-j)
 		}
+		return cmp.Or(cmp.Compare(b.worst, a.worst), a.firstSeen-b.firstSeen, cmp.Compare(found[j].distance, found[i].distance), i-j)
 	})
 	fields := make([]Field, len(found))
-	for i := range found {
-		fields[i] = found[i].Field
+	for rank, i := range order {
+		fields[rank] = found[i].Field
 	}
 	return fields
 }

@@ -85,7 +85,7 @@ func States(a, b []byte, filter Filter) (Diff, error) {
 	if err != nil {
 		return Diff{}, fmt.Errorf("the state of side b: %w", err)
 	}
-	w := walker{filter: filter}
+	w := walker{filter: filter, generators: newKeyTest(generatorName), clocks: newKeyTest(clockName)}
 	w.values(rootA, rootB)
 	diff := Diff{Fields: ranked(w.found), Filtered: w.filtered}
 	for _, f := range w.found {
@@ -99,6 +99,8 @@ type walker struct {
 	path     jsontree.Path
 	found    []finding
 	filtered int
+
+	generators, clocks keyTest
 }
 
 func (w *walker) values(a, b *jsontree.Node) {
@@ -178,7 +180,8 @@ func (w *walker) report(f finding) {
 		w.filtered++
 		return
 	}
-	if f.place(w.path); f.distance > 0 && f.Hint == "" && clockName.MatchString(f.Path) {
+	f.place(w.path, slices.ContainsFunc(w.path, w.generators))
+	if f.distance > 0 && f.Hint == "" && len(w.path) > 0 && w.clocks(w.path[len(w.path)-1]) {
 		f.Hint = HintClock
 	}
 	w.found = append(w.found, f)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/replayd/replayd/internal/checklog"
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/chunks"
@@ -19,14 +19,12 @@ import (
 // A File is one revision of a recording on disk. Its exported fields never change.
 type File struct {
 	Path string
-	// Format is a format's name, such as "replay" or "jsonl".
+	// Format is a format's name, such as "replay" or "jsonl". The Recording of a
+	// "log" has only checksums, and nothing to run.
 	Format    string
 	Recording *replay.Recording
 	// Warnings tell of what was read but is probably not what was meant.
 	Warnings []string
-	// Log is set for a checksum log, whose Recording has nothing to run. What it
-	// holds is for replayd's own use.
-	Log *checklog.Log
 
 	options Options
 	// size is that of the text or the bytes that were decoded.
@@ -37,7 +35,7 @@ type File struct {
 	// One of these is set, by the kind of format.
 	text   *textProgress
 	binary *binaryProgress
-	log    *checklog.Progress
+	log    *logProgress
 }
 
 // A textProgress is how far a text has been read.
@@ -70,16 +68,16 @@ func load(path string, options Options, old *File) (*File, Change, error) {
 }
 
 func loadPath(path string, options Options, old *File) (*File, Change, error) {
-	if info, err := os.Stat(path); err == nil && info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 {
-		return nil, Unchanged, notAFile(path, info)
-	}
-	file, err := os.Open(path)
+	file, err := openPath(path)
 	if err != nil {
 		return nil, Unchanged, err
 	}
 	defer func() { _ = file.Close() }()
 	info, err := file.Stat()
 	if err != nil {
+		return nil, Unchanged, err
+	}
+	if err := limits.FileSize.Check("the file", info.Size()); err != nil {
 		return nil, Unchanged, err
 	}
 	if info.Mode().IsRegular() {
@@ -90,16 +88,17 @@ func loadPath(path string, options Options, old *File) (*File, Change, error) {
 		if log, change, err := streamLog(path, file, info.Size(), options, old); log != nil || err != nil {
 			return log, change, err
 		}
+		return loadStream(path, file, info.Size(), options, old)
 	}
-	return loadStream(path, file, info.Size(), options, old)
+	return loadStream(path, file, 0, options, old)
 }
 
-func loadStream(path string, r io.Reader, sizeHint int64, options Options, old *File) (*File, Change, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, sizeHint+bytes.MinRead))
-	if _, err := buffer.ReadFrom(r); err != nil {
+func loadStream(path string, r io.Reader, size int64, options Options, old *File) (*File, Change, error) {
+	data, err := readWhole(r, size)
+	if err != nil {
 		return nil, Unchanged, err
 	}
-	data, isBinary, err := unwrapBinary(buffer.Bytes())
+	data, isBinary, err := unwrapBinary(data)
 	if err != nil {
 		return nil, Unchanged, err
 	}

@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay/format/internal/chunks"
-	"github.com/replayd/replayd/replay/format/internal/packing"
 	"github.com/replayd/replayd/replay/format/internal/rply"
 )
 
@@ -100,13 +99,6 @@ func unwrapBinary(data []byte) (_ []byte, isBinary bool, err error) {
 	if _, err := io.ReadFull(reader, start); err != nil || !chunks.Recognise(start) && !rply.Recognise(start) {
 		return data, false, nil
 	}
-	limit := packing.Limit()
-	data, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(start), reader), int64(limit)+1))
-	switch {
-	case uint64(len(data)) > limit:
-		return nil, true, packing.LimitError{What: "the unpacked file"}
-	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, true, fmt.Errorf("the compressed data is damaged: %w", err)
-	}
-	return data, true, nil
+	data, _, err = textfile.Gunzip(data)
+	return data, true, err
 }

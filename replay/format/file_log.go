@@ -16,6 +16,21 @@ import (
 // logCodec has no decoder, because a log is streamed. It is tried last.
 var logCodec = codec{name: logFormat, looksLike: "lines with a step and a checksum, as in frame=7 crc=1f3a; others need --log-pattern"}
 
+// A logProgress is how far a log has been read, and the match that was taken of it.
+type logProgress struct {
+	match    *checklog.Log
+	progress *checklog.Progress
+}
+
+func init() {
+	checklog.Of = func(file any) *checklog.Log {
+		if log := file.(*File).log; log != nil {
+			return log.match
+		}
+		return nil
+	}
+}
+
 // headSize is how much of a long file shows whether it may be a log.
 const headSize = 256 << 10
 
@@ -112,10 +127,10 @@ func loadLogText(path string, text []byte, options Options, old *File, unknown e
 
 func loadLog(path string, source checklog.Source, options Options, old *File) (*File, Change, error) {
 	var before *checklog.Progress
-	if old != nil {
-		before = old.log
+	if old != nil && old.log != nil {
+		before = old.log.progress
 	}
-	result, err := checklog.Read(source, options.Log, before)
+	result, err := checklog.Read(source, checklog.Options(options.Log), before)
 	if err != nil {
 		return nil, Unchanged, err
 	}
@@ -123,8 +138,8 @@ func loadLog(path string, source checklog.Source, options Options, old *File) (*
 		return old, Unchanged, nil
 	}
 	log, change := result.Log, Replaced
-	if result.Grown && log.Match == old.Log.Match && log.Recording.FirstStep() == old.Recording.FirstStep() {
+	if result.Grown && log.Match == old.log.match.Match && log.Recording.FirstStep() == old.Recording.FirstStep() {
 		change = Grown
 	}
-	return &File{Path: path, Format: logFormat, Recording: log.Recording, Warnings: log.Warnings, Log: log, size: result.Progress.Size, log: result.Progress}, change, nil
+	return &File{Path: path, Format: logFormat, Recording: log.Recording, Warnings: log.Warnings, size: result.Progress.Size, log: &logProgress{log, result.Progress}}, change, nil
 }

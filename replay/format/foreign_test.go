@@ -94,6 +94,7 @@ func TestOtherLibrariesFormatsListWhatTheyLose(t *testing.T) {
 }
 
 func TestOtherLibrariesFormatsRefuseWhatWouldPlayDifferently(t *testing.T) {
+	t.Setenv("REPLAYD_MAX_STEPS", "9007199254740991")
 	const (
 		plain  = `{"replay":1}`
 		midRun = `{"replay":1,"firstStep":3} {"step":3,"snapshot":"AA=="}`

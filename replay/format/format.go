@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/binary"
@@ -27,9 +28,15 @@ import (
 	"github.com/replayd/replayd/replay/format/jsonl"
 )
 
-// An Error is a fault in a file. Its fields are Path; Line and Column, from 1;
-// Field, a key, a path to one or a byte offset; and Err, the cause. Any but Err
-// may be zero.
+// An Error is a fault at a place in a file. Any field but Err may be zero, and is
+// then left out of the message. A *Error unwraps to its Err.
+//
+//	struct {
+//		Path         string
+//		Line, Column int    // from 1, the column in characters
+//		Field        string // a key, a path to one, or a byte offset
+//		Err          error  // the cause
+//	}
 type Error = textfile.Error
 
 // ErrUnknown is wrapped by the error for a file that no format recognises.
@@ -51,7 +58,7 @@ type codec struct {
 	name string
 	// extensions are the endings of the file names that ask for this format.
 	extensions []string
-	// looksLike tells people how the format is recognised.
+	// looksLike tells how the format is recognised, if people print it from their own code.
 	looksLike string
 	// recognise and newDecoder are nil for binaryCodec, which loads on demand.
 	recognise func(text []byte) bool
@@ -68,7 +75,6 @@ type codec struct {
 var binaryCodec = codec{
 	name:       "replay",
 	extensions: []string{".replay"},
-	looksLike:  "binary, with its signature",
 	binary:     true,
 	write:      binary.Write,
 }
@@ -77,7 +83,6 @@ var binaryCodec = codec{
 var codecs = []codec{binaryCodec, {
 	name:       "fourjs",
 	extensions: []string{".json"},
-	looksLike:  `a JSON object with "formatVersion" and "adapterName"`,
 	recognise:  isFourJS,
 	newDecoder: whole(document.Read),
 	write:      fourjs.Write,
@@ -93,7 +98,6 @@ var codecs = []codec{binaryCodec, {
 }, {
 	name:       "nape",
 	extensions: []string{".rply"},
-	looksLike:  "binary, starting with RPLY",
 	recognise:  rply.Recognise,
 	newDecoder: filledIn(rply.Read),
 	binary:     true,
@@ -101,21 +105,18 @@ var codecs = []codec{binaryCodec, {
 	losses:     rply.Losses,
 }, {
 	name:       "forge",
-	looksLike:  `a JSON object with "fixed_dt" and "frames"`,
 	recognise:  ticks.IsForge,
 	newDecoder: filledIn(ticks.ReadForge),
 	write:      ticks.WriteForge,
 	losses:     ticks.ForgeLosses,
 }, {
 	name:       "keylog",
-	looksLike:  `a JSON array of objects with "tick" and "key"`,
 	recognise:  ticks.IsKeyLog,
 	newDecoder: filledIn(ticks.ReadKeyLog),
 	write:      ticks.WriteKeyLog,
 	losses:     ticks.KeyLogLosses,
 }, {
 	name:       "link",
-	looksLike:  "text with " + link.Prefix,
 	recognise:  link.Recognise,
 	newDecoder: whole(link.Read),
 	write:      link.Write,
@@ -157,7 +158,9 @@ func detect(text []byte, name string) (codec, error) {
 		if c.recognise != nil && (c.name == name || name == "" && c.recognise(text)) {
 			return c, nil
 		}
-		tried = append(tried, fmt.Sprintf("%s (%s)", c.name, c.looksLike))
+		if tried = append(tried, c.name); c.looksLike != "" {
+			tried[len(tried)-1] += " (" + c.looksLike + ")"
+		}
 	}
 	if name != "" {
 		return codec{}, fmt.Errorf("this is not in the format %s", name)
@@ -165,6 +168,9 @@ func detect(text []byte, name string) (codec, error) {
 	unknown := fmt.Errorf("%w; tried %s", ErrUnknown, strings.Join(tried, ", "))
 	if bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(text), []byte{'['})), []byte{'{'}) {
 		if _, offset, err := new(rawjson.Scanner).Value(text); err != nil {
+			if err := limits.CheckNesting("the document's nesting", text[:offset]); err != nil {
+				return codec{}, err
+			}
 			return codec{}, textfile.At(text, offset, fmt.Errorf("%w; so this is %w", err, unknown))
 		}
 	}
@@ -192,5 +198,5 @@ func isJSONL(text []byte) (found bool) {
 		found = strings.EqualFold(key, "replay") && kind != '{' && kind != '['
 		return !found
 	})
-	return found || lines.HasHeader(text)
+	return found || lines.IsWrapped(text) || lines.HasHeader(text)
 }

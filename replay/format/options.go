@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/replayd/replayd/internal/checklog"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/format/checksumlog"
 	"github.com/replayd/replayd/sim"
 )
 
@@ -31,12 +31,8 @@ type Options struct {
 	Seed          sim.Seed        `json:"seed,omitempty"`
 	Configuration json.RawMessage `json:"configuration,omitempty"`
 	// Log applies to checksum logs only.
-	Log LogOptions `json:"log,omitzero"`
+	Log checksumlog.Options `json:"log,omitzero"`
 }
-
-// LogOptions say how to read a checksum log. Its fields are Pattern, Step,
-// Checksums, Radix, StepRadix, Match and MaxRollback, as in docs/logs.md.
-type LogOptions = checklog.Options
 
 // ReadFile is the function [ReadFile] with options, which [File.Reload] keeps.
 func (o Options) ReadFile(path string) (*File, error) {
@@ -81,24 +77,7 @@ func (o Options) Validate() error {
 	case o.Configuration != nil && !json.Valid(o.Configuration):
 		return errors.New("the configuration is not JSON")
 	}
-	return o.Log.Validate()
-}
-
-// Or returns o with each zero field taken from defaults. A log's pattern and
-// its names of columns count as one field, since they exclude each other.
-func (o Options) Or(defaults Options) Options {
-	o.Format, o.Target = cmp.Or(o.Format, defaults.Format), cmp.Or(o.Target, defaults.Target)
-	o.FixedDeltaTime, o.Steps, o.Seed = cmp.Or(o.FixedDeltaTime, defaults.FixedDeltaTime), cmp.Or(o.Steps, defaults.Steps), cmp.Or(o.Seed, defaults.Seed)
-	if o.Configuration == nil {
-		o.Configuration = defaults.Configuration
-	}
-	log, other := &o.Log, defaults.Log
-	if log.Pattern == "" && log.Step == "" && len(log.Checksums) == 0 {
-		log.Pattern, log.Step, log.Checksums = other.Pattern, other.Step, other.Checksums
-	}
-	log.Radix, log.StepRadix = cmp.Or(log.Radix, other.Radix), cmp.Or(log.StepRadix, other.StepRadix)
-	log.Match, log.MaxRollback = cmp.Or(log.Match, other.Match), cmp.Or(log.MaxRollback, other.MaxRollback)
-	return o
+	return checklog.Options(o.Log).Validate()
 }
 
 // finish checks a newly read file against the options, so that no decoder can

@@ -24,6 +24,7 @@ const (
 	Replaced
 )
 
+// String returns the name of the constant, in lower case.
 func (c Change) String() string {
 	switch c {
 	case Unchanged:

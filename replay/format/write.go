@@ -1,16 +1,15 @@
 package format
 
 import (
-	"cmp"
-	"crypto/rand"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/replayd/replayd/internal/atomicfile"
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/replay"
 )
 
@@ -66,7 +65,7 @@ func Write(w io.Writer, format string, recording *replay.Recording) error {
 	if err != nil {
 		return err
 	}
-	return c.write(w, recording)
+	return c.writeReadable(w, recording)
 }
 
 // WriteFile is [Write] to a file. Whoever reads the path sees the old file or
@@ -77,40 +76,19 @@ func WriteFile(path, format string, recording *replay.Recording) error {
 	if err != nil {
 		return &Error{Path: path, Err: err}
 	}
-	return replaceFile(path, func(w io.Writer) error { return c.write(w, recording) })
-}
-
-func replaceFile(path string, write func(io.Writer) error) error {
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
+	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
 		return notAFile(path, old)
 	}
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
-	// Unlike os.CreateTemp, this gives a new file the user's usual permissions.
-	name := filepath.Join(filepath.Dir(target), ".replayd-"+rand.Text()+".tmp")
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return systemError(path, err)
-	}
-	if err = cmp.Or(fill(temp, old, write), temp.Close()); err == nil {
-		err = os.Rename(name, target)
-	}
-	if err != nil {
-		_ = os.Remove(name)
+	if err := atomicfile.Write(path, func(w io.Writer) error { return c.writeReadable(w, recording) }); err != nil {
 		return systemError(path, err)
 	}
 	return nil
 }
 
-func fill(file *os.File, old fs.FileInfo, write func(io.Writer) error) error {
-	if old != nil {
-		_ = file.Chmod(old.Mode().Perm()) // Some file systems have no permissions.
+// writeReadable writes, and then reports a file that a reader would refuse for its size.
+func (c codec) writeReadable(w io.Writer, recording *replay.Recording) error {
+	if c.name == binaryCodec.name {
+		return c.write(w, recording) // It is never read whole, and checks its own limits.
 	}
-	if err := write(file); err != nil {
-		return err
-	}
-	return file.Sync()
+	return limits.WriteWholeFile(w, func(w io.Writer) error { return c.write(w, recording) })
 }

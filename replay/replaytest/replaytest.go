@@ -4,10 +4,13 @@ package replaytest
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/replayd/replayd/internal/discover"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/sim"
 )
 
@@ -37,9 +40,13 @@ func Run(t *testing.T, folder string, newTarget func() sim.Target) {
 		}
 		t.Run(filepath.ToSlash(cmp.Or(name, path)), func(t *testing.T) {
 			t.Helper()
-			if err := check(path, newTarget, t.Log); err != nil {
-				t.Fatal(err)
+			log := func(args ...any) { t.Helper(); t.Log(inert(fmt.Sprintln(args...))) }
+			if err := check(path, newTarget, log); err != nil {
+				t.Fatal(inert(err.Error()))
 			}
 		})
 	}
 }
+
+// inert keeps text from a file or a target from commanding a terminal or a CI service.
+func inert(text string) string { return plain.ForLog(plain.Text(strings.TrimSuffix(text, "\n"))) }

@@ -55,6 +55,11 @@ func TestRun(t *testing.T) {
 	child(true, "--- PASS: TestRun/deep/good.replay")
 	write(t, filepath.Join(dir, "bad.replay"), &simtest.Build{Glitch: simtest.Between(9, 10)}, take)
 	child(false, "--- FAIL: TestRun/bad.replay", "replaytest_test.go", "diverged at step 9", "--- PASS: TestRun/deep/good.replay")
+	const commanding = `{"replay":1,"target":{"name":"##[error]"}} {"step":1,"checksum":"1","end":true}`
+	if err := os.WriteFile(filepath.Join(dir, "odd.replay.jsonl"), []byte(commanding), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	child(false, "--- FAIL: TestRun/odd.replay.jsonl", `\u0023`)
 }
 
 func TestAFailureSaysAllThatCanBeKnown(t *testing.T) {

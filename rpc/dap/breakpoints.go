@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-dap"
 
-	"github.com/replayd/replayd/internal/host"
 	"github.com/replayd/replayd/internal/query"
+	"github.com/replayd/replayd/internal/search"
 )
 
 const divergenceFilter = "divergence"
@@ -26,14 +26,14 @@ type breakpoints struct {
 
 type breakpoint struct {
 	dap.Breakpoint
-	stop host.Stop
+	stop search.Stop
 	// reason is that of the stopped event.
 	reason string
 	// fault is why it can never be used.
 	fault error
 }
 
-func (b *breakpoints) add(reason string, stop host.Stop, fault error) *breakpoint {
+func (b *breakpoints) add(reason string, stop search.Stop, fault error) *breakpoint {
 	b.lastID++
 	added := &breakpoint{dap.Breakpoint{Id: b.lastID}, stop, reason, fault}
 	added.verify(fault)
@@ -90,7 +90,7 @@ func (s *session) setConditions(r *request, arguments dap.SetFunctionBreakpoints
 			if err = cmp.Or(err, alsoErr); err == nil && also != nil {
 				when, err = query.Compile(fmt.Sprintf("(%s\n) && (%s\n)", when, also))
 			}
-			s.conditions = append(s.conditions, s.add("function breakpoint", host.Stop{When: when}, err))
+			s.conditions = append(s.conditions, s.add("function breakpoint", search.Stop{When: when}, err))
 		}
 		return s.conditions
 	})
@@ -102,7 +102,7 @@ func (s *session) setChanges(r *request, arguments dap.SetDataBreakpointsArgumen
 		for _, asked := range arguments.Breakpoints {
 			value, err := query.CompileValue(asked.DataId)
 			when, whenErr := optionalCondition(asked.Condition, asked.HitCondition)
-			s.changes = append(s.changes, s.add("data breakpoint", host.Stop{Changes: value, When: when}, cmp.Or(err, whenErr)))
+			s.changes = append(s.changes, s.add("data breakpoint", search.Stop{Changes: value, When: when}, cmp.Or(err, whenErr)))
 		}
 		return s.changes
 	})
@@ -116,7 +116,7 @@ func (s *session) setFilters(r *request, arguments dap.SetExceptionBreakpointsAr
 			if filter != divergenceFilter {
 				fault = fmt.Errorf("there is no filter %q, only %q", filter, divergenceFilter)
 			}
-			set = append(set, s.add("exception", host.Stop{}, fault))
+			set = append(set, s.add("exception", search.Stop{}, fault))
 		}
 		return set
 	})
@@ -131,7 +131,7 @@ func (s *session) setLines(r *request, arguments dap.SetBreakpointsArguments) er
 			if asked.LogMessage != "" {
 				err = errors.New("replayd has no logpoints")
 			}
-			b := s.add("breakpoint", host.Stop{When: when}, err)
+			b := s.add("breakpoint", search.Stop{When: when}, err)
 			b.Line = asked.Line
 			set = append(set, b)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-dap"
 
 	"github.com/replayd/replayd/internal/jsontree"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/query"
 )
 
@@ -53,7 +54,7 @@ func (cs *containers) get(reference int) (*container, error) {
 
 // variable shows a value digit for digit, and opens none of its children.
 func (cs *containers) variable(name, expression string, node *jsontree.Node) dap.Variable {
-	v := dap.Variable{Name: name, Value: shorten(node.Text, scalarLength), Type: node.Kind.String(), EvaluateName: expression}
+	v := dap.Variable{Name: name, Value: plain.Cut(node.Text, scalarLength), Type: node.Kind.String(), EvaluateName: expression}
 	if _, isNumber := node.Float(); isNumber {
 		v.Value, v.Type = node.Unquoted(), jsontree.Number.String()
 	}
@@ -63,6 +64,7 @@ func (cs *containers) variable(name, expression string, node *jsontree.Node) dap
 	case jsontree.Object:
 		v.Value, v.NamedVariables = preview(node), len(node.Children)
 	}
+	v.Name, v.Value = plain.Line(v.Name), plain.Line(v.Value)
 	if len(node.Children) > 0 {
 		v.VariablesReference = cs.add(&container{node: node, expression: expression})
 	}
@@ -70,7 +72,7 @@ func (cs *containers) variable(name, expression string, node *jsontree.Node) dap
 }
 
 func preview(node *jsontree.Node) string {
-	return strings.NewReplacer("\n", "", "\r", "", "\t", "").Replace(shorten(node.Text, previewLength))
+	return strings.NewReplacer("\n", "", "\r", "", "\t", "").Replace(plain.Cut(node.Text, previewLength))
 }
 
 // children honours the filter, as a client may fetch each kind by itself.
@@ -127,7 +129,7 @@ func (c *container) expressionOf(name string) string {
 		return c.rows[i].EvaluateName
 	}
 	for i := 0; c.node != nil && i < len(c.node.Children); i++ {
-		if c.name(i) == name {
+		if plain.Line(c.name(i)) == name {
 			return c.childExpression(i)
 		}
 	}

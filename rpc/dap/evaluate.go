@@ -58,7 +58,7 @@ func (s *session) jump(r *request, words []string) error {
 	if status := s.launched.player.Status(); strings.ContainsAny(words[1], "+-") {
 		step = status.Step + min(max(step, status.FirstStep-status.Step), status.LastStep-status.Step)
 	}
-	if err := s.checkStep(step); err != nil {
+	if err := s.launched.player.CheckStep(step); err != nil {
 		return err
 	}
 	s.mu.Lock()

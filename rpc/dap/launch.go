@@ -1,102 +1,17 @@
 package dap
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/google/go-dap"
 
 	"github.com/replayd/replayd/internal/host"
-	"github.com/replayd/replayd/internal/runs"
 	"github.com/replayd/replayd/internal/targets"
 )
-
-// clientFeatures is go-dap's InitializeRequestArguments, in which an absent
-// linesStartAt1 would read as false.
-type clientFeatures struct {
-	LinesStartAt1             *bool `json:"linesStartAt1"`
-	ColumnsStartAt1           *bool `json:"columnsStartAt1"`
-	SupportsProgressReporting bool  `json:"supportsProgressReporting"`
-}
-
-func firstNumber(startsAt1 *bool) int {
-	if startsAt1 != nil && !*startsAt1 {
-		return 0
-	}
-	return 1
-}
-
-func (s *session) features() clientFeatures {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.client
-}
-
-func (s *session) initialize(r *request, client clientFeatures) error {
-	s.mu.Lock()
-	s.client = client
-	s.mu.Unlock()
-	s.reply(r, dap.Capabilities{
-		SupportsConfigurationDoneRequest: true, SupportsRestartRequest: true, SupportsCancelRequest: true,
-		SupportsStepBack: true, SupportsGotoTargetsRequest: true, SupportsLoadedSourcesRequest: true,
-		SupportsFunctionBreakpoints: true, SupportsConditionalBreakpoints: true, SupportsDataBreakpoints: true,
-		SupportsExceptionInfoRequest: true, SupportsClipboardContext: true,
-		ExceptionBreakpointFilters: []dap.ExceptionBreakpointsFilter{{
-			Filter: divergenceFilter, Label: "First divergence", Default: true,
-			Description: "Stop at the first step that differs from the recording, the other file or the second build",
-		}},
-	})
-	s.emit("initialized", nil)
-	return nil
-}
-
-type launchArguments struct {
-	Recording string   `json:"recording"`
-	Other     string   `json:"other"`
-	Others    []string `json:"others"`
-	Target    command  `json:"target"`
-	Against   command  `json:"against"`
-
-	Cwd              string   `json:"cwd"`
-	WorkspaceFolders []string `json:"workspaceFolders"`
-	Trusted          bool     `json:"trusted"`
-	IgnoreVersion    bool     `json:"ignoreVersion"`
-	Timeout          float64  `json:"timeout"`
-
-	Step        *int   `json:"step"`
-	StopOnEntry *bool  `json:"stopOnEntry"`
-	Source      string `json:"source"`
-}
-
-// A command is {"command": [argv]}. People who write launch.json also give just
-// the list, or a command line.
-type command []string
-
-func (c *command) UnmarshalJSON(text []byte) (err error) {
-	var object struct{ Command []string }
-	var line string
-	switch {
-	case string(text) == "null":
-		return nil
-	case json.Unmarshal(text, &line) == nil:
-		*c, err = targets.SplitCommand(line)
-		return err
-	case json.Unmarshal(text, &object) == nil || json.Unmarshal(text, &object.Command) == nil:
-		if *c = object.Command; len(*c) > 0 && (*c)[0] != "" {
-			return nil
-		}
-	}
-	return fmt.Errorf(`"target" and "against" must be like {"command": ["node", "target.mjs"]}, not %.80s`, text)
-}
 
 // launched is a recording that is being debugged.
 type launched struct {
@@ -172,59 +87,17 @@ func (s *session) close() {
 	}
 }
 
-func (a launchArguments) check() error {
-	switch {
-	case a.Recording == "":
-		return errors.New(`the launch configuration needs "recording", the path of a recording`)
-	case !slices.Contains([]string{"", sourceInputs, sourceRecording, sourceNone}, a.Source):
-		return fmt.Errorf(`"source" must be %q, %q or %q, not %q`, sourceInputs, sourceRecording, sourceNone, a.Source)
-	case a.Timeout < 0 || a.Timeout > (365*24*time.Hour).Seconds():
-		return fmt.Errorf(`"timeout" must be a positive number of seconds, not %v`, a.Timeout)
-	}
-	if info, err := os.Stat(cmp.Or(a.Cwd, ".")); err != nil || !info.IsDir() {
-		return fmt.Errorf(`"cwd" is %s, which is not a folder`, a.Cwd)
-	}
-	return nil
-}
-
-func (a launchArguments) path(name string) string {
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(a.Cwd, name)
-	}
-	if absolute, err := filepath.Abs(name); err == nil {
-		return absolute
-	}
-	return name
-}
-
-func (a launchArguments) finder(config string) targets.Finder {
-	finder := targets.Finder{Config: config, Roots: []string{a.path(".")}}
-	for _, folder := range a.WorkspaceFolders {
-		finder.Roots = append(finder.Roots, a.path(folder))
-	}
-	if !a.Trusted {
-		return finder
-	}
-	finder.TrustedRoots = finder.Roots
-	if len(a.WorkspaceFolders) > 0 {
-		finder.TrustedRoots = finder.Roots[1:]
-	} else if nearest, found := targets.Nearest(finder.Roots[0]); found && a.Cwd == "" {
-		// With no folder named, the client vouches for the project that it started us in.
-		finder.TrustedRoots = []string{filepath.Dir(nearest)}
-	}
-	return finder
-}
-
-func (s *session) open(r *request, a launchArguments) error {
+func (s *session) open(r *request, a launchArguments) (err error) {
 	if err := a.check(); err != nil {
 		return err
 	}
 	l := &launched{arguments: a, comparison: host.Comparison{Against: a.Against}}
-	l.host = host.New(host.Options{
-		Finder: a.finder(s.options.Config), Dir: a.path("."), Runs: runs.Options{Parts: true, Interactive: true},
-		Timeout: cmp.Or(time.Duration(a.Timeout*float64(time.Second)), s.options.Timeout),
-		Notify:  func(host.Event) { s.copyLog(l) },
+	l.host, err = host.NewForEditor(a.editor(), host.Options{
+		Finder: targets.Finder{Config: s.options.Config}, Timeout: s.options.Timeout, Notify: func(host.Event) { s.copyLog(l) },
 	})
+	if err != nil {
+		return err
+	}
 	ctx, done := s.withProgress(r, "Opening")
 	defer done()
 	if err := l.open(ctx); err != nil {
@@ -241,7 +114,7 @@ func (l *launched) open(ctx context.Context) error {
 	request := host.OpenRequest{Path: a.path(a.Recording), Name: a.Recording, Command: a.Target, IgnoreVersion: a.IgnoreVersion}
 	player, err := l.host.Open(ctx, request)
 	if problem := host.Describe(err); problem != nil && problem.Kind == host.ProblemVersion {
-		return fmt.Errorf(`%w (in a launch configuration, "ignoreVersion": true)`, err)
+		return fmt.Errorf(`%w; to run it anyway, set "ignoreVersion": true in the launch configuration`, err)
 	} else if err != nil {
 		return err
 	}

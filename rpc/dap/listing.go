@@ -7,11 +7,11 @@ import (
 	"math"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/google/go-dap"
 
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 )
 
 // What a launch may ask for as the stack frame's source.
@@ -85,7 +85,7 @@ func (l listing) text(player *host.Player) (string, error) {
 	for step := l.first; step <= l.last; step += l.stride {
 		fmt.Fprintf(&text, "step %d", step)
 		if row := entries[l.lineOf(step)]; row != nil {
-			text.WriteString("  " + shorten(oneLine(strings.Join(row, "  ")), width))
+			text.WriteString("  " + plain.Cut(oneLine(strings.Join(row, "  ")), width))
 		}
 		text.WriteByte('\n')
 	}
@@ -94,17 +94,7 @@ func (l listing) text(player *host.Player) (string, error) {
 
 var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\u2028", `\u2028`, "\u2029", `\u2029`)
 
-func oneLine(text string) string { return plain(lineBreaks.Replace(text)) }
-
-func shorten(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	for bytes > 0 && !utf8.RuneStart(text[bytes]) {
-		bytes--
-	}
-	return text[:bytes] + "…"
-}
+func oneLine(text string) string { return plain.Text(lineBreaks.Replace(text)) }
 
 func (s *session) source(r *request, arguments dap.SourceArguments) error {
 	l := s.launched

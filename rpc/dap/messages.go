@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/google/go-dap"
 
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/progress"
 )
 
@@ -122,7 +122,7 @@ func (s *session) reply(r *request, body any) {
 }
 
 func (s *session) refuse(r *request, err error) {
-	message := plain(err.Error())
+	message := plain.Text(err.Error())
 	if r.answered {
 		s.print("stderr", "%s", message)
 		return
@@ -143,20 +143,7 @@ func (s *session) emit(name string, body any) { s.send(&event{dap.Event{Event: n
 
 // print adds a line to the Debug Console.
 func (s *session) print(category, format string, args ...any) {
-	s.emit("output", dap.OutputEventBody{Category: category, Output: plain(fmt.Sprintf(format, args...)) + "\n"})
-}
-
-// plain spells out what a console would obey, but keeps lines and tabs.
-func plain(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && r != '\n' && r != '\t' {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
+	s.emit("output", dap.OutputEventBody{Category: category, Output: plain.Text(fmt.Sprintf(format, args...)) + "\n"})
 }
 
 // withProgress shows a request's work, if it takes long, until done is called.

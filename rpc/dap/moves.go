@@ -11,6 +11,7 @@ import (
 
 	"github.com/replayd/replayd/internal/compare"
 	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/plain"
 )
 
 // A recording has one thread.
@@ -34,7 +35,7 @@ func (s *session) stopped(r *request, body dap.StoppedEventBody, err error) {
 	case cause != nil:
 		body = dap.StoppedEventBody{Reason: "pause"}
 	default:
-		body = dap.StoppedEventBody{Reason: "exception", Description: "Cannot go on", Text: plain(err.Error())}
+		body = dap.StoppedEventBody{Reason: "exception", Description: "Cannot go on", Text: plain.Text(err.Error())}
 	}
 	if s.copyLog(s.launched); body.Text != "" {
 		s.print("console", "%s", body.Text)
@@ -154,10 +155,10 @@ func describeHalt(halt host.Halt, active []*breakpoint, backward bool) dap.Stopp
 		if hit.Fault != nil {
 			lines = append(lines, "The breakpoint's expression failed: "+hit.Fault.Error())
 		} else if b.stop.Changes != nil {
-			lines = append(lines, fmt.Sprintf("%s changed from %s to %s", b.stop.Changes, shorten(cmp.Or(hit.Before, missing), previewLength), shorten(cmp.Or(hit.After, missing), previewLength)))
+			lines = append(lines, fmt.Sprintf("%s changed from %s to %s", b.stop.Changes, plain.Cut(cmp.Or(hit.Before, missing), previewLength), plain.Cut(cmp.Or(hit.After, missing), previewLength)))
 		}
 	}
-	body.Text = plain(strings.Join(lines, "\n"))
+	body.Text = plain.Text(strings.Join(lines, "\n"))
 	return body
 }
 
@@ -165,10 +166,11 @@ func describeVerdict(v compare.Verdict) []string {
 	if v.Step == nil {
 		return v.Notes
 	}
-	lines := []string{fmt.Sprintf("Diverged at step %d: a is %s; b is %s.", *v.Step, v.Sides[v.Pair[0]].Label, v.Sides[v.Pair[1]].Label)}
+	where := fmt.Sprintf("at step %d", *v.Step)
 	if !v.Exact && v.LastMatch != nil {
-		lines = append(lines, fmt.Sprintf("The checksums are sparse: the last step known to match is %d.", *v.LastMatch))
+		where = fmt.Sprintf("between steps %d and %d", *v.LastMatch+1, *v.Step)
 	}
+	lines := []string{fmt.Sprintf("Diverged %s: a is %s; b is %s.", where, v.Sides[v.Pair[0]].Label, v.Sides[v.Pair[1]].Label)}
 	for _, field := range v.Fields[:min(len(v.Fields), 5)] {
 		lines = append(lines, fmt.Sprintf("  %s at step %d: %s", cmp.Or(field.Path, "state"), *v.FieldsStep, describeField(field)))
 	}
@@ -178,13 +180,6 @@ func describeVerdict(v compare.Verdict) []string {
 func (s *session) pause(r *request) error {
 	s.reply(r, nil)
 	s.cancelWhere(errPaused, func(other *request) bool { return other.moves })
-	return nil
-}
-
-func (s *session) checkStep(step int) error {
-	if status := s.launched.player.Status(); step < status.FirstStep || step > status.LastStep {
-		return fmt.Errorf("step %d is outside the recording, which has steps %d to %d", step, status.FirstStep, status.LastStep)
-	}
 	return nil
 }
 
@@ -206,7 +201,7 @@ type seekArguments struct {
 func (s *session) seek(r *request, arguments seekArguments) error {
 	err := errors.New(`replayd/seek needs a "step"`)
 	if arguments.Step != nil {
-		err = s.checkStep(*arguments.Step)
+		err = s.launched.player.CheckStep(*arguments.Step)
 	}
 	if err != nil {
 		s.refuse(r, err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/replayd/replayd/internal/host"
 	"github.com/replayd/replayd/internal/jsontree"
+	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/internal/query"
 	"github.com/replayd/replayd/replay/diverge"
 )
@@ -90,7 +91,7 @@ func (l *launched) stepRows(ctx context.Context) ([]dap.Variable, error) {
 		rows = append(rows, dap.Variable{Name: "recorded", Value: sums.Recorded.String()})
 	}
 	for _, name := range slices.Sorted(maps.Keys(sums.Parts)) {
-		rows = append(rows, dap.Variable{Name: "part " + name, Value: sums.Parts[name].String()})
+		rows = append(rows, dap.Variable{Name: "part " + plain.Line(name), Value: sums.Parts[name].String()})
 	}
 	page, err := l.player.Inputs(host.StepRange{From: &env.Step, To: &env.Step}, 0, 100)
 	for _, mark := range page.Marks {
@@ -109,10 +110,10 @@ func (l *launched) differenceRows(ctx context.Context) (rows []dap.Variable, err
 		if side.Checksum != nil {
 			checksum = side.Checksum.String()
 		}
-		rows = append(rows, dap.Variable{Name: []string{"(a)", "(b)"}[i], Value: checksum + ", " + side.Label})
+		rows = append(rows, dap.Variable{Name: []string{"(a)", "(b)"}[i], Value: checksum + ", " + plain.Line(side.Label)})
 	}
 	for _, field := range moment.Fields {
-		row := dap.Variable{Name: cmp.Or(field.Path, "state"), Value: describeField(field)}
+		row := dap.Variable{Name: plain.Line(cmp.Or(field.Path, "state")), Value: plain.Line(describeField(field))}
 		if path, err := jsontree.ParsePath(field.Path); err == nil {
 			row.EvaluateName = query.Spell(path)
 		}
@@ -128,15 +129,15 @@ func (l *launched) differenceRows(ctx context.Context) (rows []dap.Variable, err
 }
 
 func describeField(field diverge.Field) string {
-	side := func(text *string) string { return shorten(*cmp.Or(text, new(missing)), previewLength) }
+	side := func(text *string) string { return plain.Cut(*cmp.Or(text, new(missing)), previewLength) }
 	text := fmt.Sprintf("a %s, b %s", side(field.A), side(field.B))
 	switch {
 	case field.Kind == diverge.Reordered:
 		text += " (reordered)"
 	case field.ULPs32 != nil && *field.ULPs32 < 1000:
-		text += fmt.Sprintf(" (%d ulp in float32)", *field.ULPs32)
+		text += fmt.Sprintf(" (%d ULP in float32)", *field.ULPs32)
 	case field.ULPs != nil && *field.ULPs < 1000:
-		text += fmt.Sprintf(" (%d ulp)", *field.ULPs)
+		text += fmt.Sprintf(" (%d ULP)", *field.ULPs)
 	}
 	return text
 }

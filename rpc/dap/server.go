@@ -5,25 +5,26 @@
 package dap
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"log"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/google/go-dap"
+
+	"github.com/replayd/replayd/internal/framing"
+	"github.com/replayd/replayd/internal/limits"
+	"github.com/replayd/replayd/internal/panics"
 )
 
 const (
 	// drainTime lets a client that has sent its last request get its answers.
 	drainTime = 2 * time.Second
-	// backlog is how many messages may wait in either direction.
-	backlog = 4096
+	// backlog is how many requests may wait.
+	backlog = 1 << 16
 )
 
 // Options configure the adapter.
@@ -35,13 +36,16 @@ type Options struct {
 }
 
 // A session is one connection. Its goroutines are the reader, which answers what
-// must not wait; the worker, which takes all other requests in order; and the writer.
+// must not wait; the worker, which takes all other requests in order; and the outbox.
 type session struct {
 	options Options
 	ctx     context.Context // ends when the adapter is to stop
 	stop    context.CancelCauseFunc
 	queue   chan *request
-	outbox  chan dap.Message
+	outbox  *framing.Outbox
+
+	sending sync.Mutex // keeps messages in the order of their numbers
+	lastSeq int
 
 	// These belong to the worker. The reader may read launched under mu.
 	launched   *launched
@@ -62,32 +66,30 @@ var errDisconnected = errors.New("the client disconnected")
 // Serve debugs for one client until it disconnects or goes away, or ctx ends.
 // No child process outlives it.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	s := &session{options: options, queue: make(chan *request, backlog), outbox: make(chan dap.Message, backlog), pending: map[*request]struct{}{}}
+	s := &session{options: options, queue: make(chan *request, backlog), pending: map[*request]struct{}{}}
 	s.ctx, s.stop = context.WithCancelCause(ctx)
-	written := make(chan struct{})
-	go func() { s.write(out); close(written) }()
-	go s.read(bufio.NewReader(in))
+	s.outbox = framing.NewOutbox(out, func(err error) { s.stop(fmt.Errorf("writing to the client: %w", err)) })
+	go s.read(framing.NewReader(in))
 	s.work()
 	s.close()
-	s.send(nil)
-	select {
-	case <-written:
-	case <-time.After(drainTime):
-	}
+	s.outbox.Flush()
 	if cause := context.Cause(s.ctx); !errors.Is(cause, errDisconnected) && !errors.Is(cause, io.EOF) {
 		return cause
 	}
 	return nil
 }
 
-func (s *session) read(in *bufio.Reader) {
+func (s *session) read(frames *framing.Reader) {
 	for s.ctx.Err() == nil {
-		body, err := dap.ReadBaseMessage(in)
+		body, err := frames.Next()
 		if err != nil {
-			// After a broken frame there is no telling where the next one starts.
+			// The protocol has no answer to a broken frame, and the client would wait for one.
 			cause := fmt.Errorf("reading from the client: %w", err)
 			time.AfterFunc(drainTime, func() { s.stop(cause) })
-			s.enqueue(&request{ctx: s.ctx, handler: handler{call: func(*session, *request) error { s.stop(cause); return nil }}})
+			select {
+			case s.queue <- &request{ctx: s.ctx, handler: handler{call: func(*session, *request) error { s.stop(cause); return nil }}}:
+			case <-s.ctx.Done():
+			}
 			return
 		}
 		s.accept(body)
@@ -95,9 +97,18 @@ func (s *session) read(in *bufio.Reader) {
 }
 
 func (s *session) accept(body []byte) {
-	r := &request{}
-	if err := json.Unmarshal(body, r); err != nil || r.Type != "request" || r.Command == "" {
+	r, tooDeep := &request{}, limits.CheckNesting("the message", body)
+	switch err := json.Unmarshal(body, r); {
+	case err == nil && r.Type == "request" && r.Command != "":
+	case tooDeep != nil:
+		s.print("console", "%v", tooDeep)
+		return
+	default:
 		s.print("console", "replayd ignored a message that is not a request: %.80q", body)
+		return
+	}
+	if tooDeep != nil {
+		s.refuse(r, tooDeep)
 		return
 	}
 	var known bool
@@ -114,18 +125,16 @@ func (s *session) accept(body []byte) {
 	case interrupting:
 		s.cancelWhere(errCancelled, func(other *request) bool { return r.Command == "disconnect" || other.moves })
 	}
+	// The reader never waits, or it would miss a pause or the client's end.
+	if len(s.queue) == backlog {
+		s.refuse(r, fmt.Errorf("%d requests are waiting already", backlog))
+		return
+	}
 	r.ctx, r.cancel = context.WithCancelCause(s.ctx)
 	s.mu.Lock()
 	s.pending[r] = struct{}{}
 	s.mu.Unlock()
-	s.enqueue(r)
-}
-
-func (s *session) enqueue(r *request) {
-	select {
-	case s.queue <- r:
-	case <-s.ctx.Done():
-	}
+	s.queue <- r
 }
 
 func (s *session) cancelWhere(cause error, matches func(*request) bool) {
@@ -154,48 +163,35 @@ func (s *session) work() {
 }
 
 func (s *session) handle(r *request) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			log.Printf("panic in %s: %v\n%s", r.Command, cause, debug.Stack())
-			s.refuse(r, fmt.Errorf("replayd has a bug: %v", cause))
-		}
-	}()
 	if r.needsLaunch && s.launched == nil {
 		s.refuse(r, errors.New("no recording has been launched"))
-	} else if err := r.call(s, r); err != nil {
+		return
+	}
+	err := panics.Guard(func() error { return r.call(s, r) })()
+	switch _, bug := errors.AsType[*panics.Error](err); {
+	case bug && r.moves && r.answered && s.launched != nil:
+		// The client thinks that the player is running.
+		s.stopped(r, dap.StoppedEventBody{}, err)
+	case err != nil:
 		s.refuse(r, err)
 	}
 }
 
-// write numbers and delivers messages until it gets nil.
-func (s *session) write(out io.Writer) {
-	seq := 0
-	for message := range s.outbox {
-		seq++
-		switch m := message.(type) {
-		case nil:
-			return
-		case *response:
-			m.Seq, m.Type = seq, "response"
-		case *event:
-			m.Seq, m.Type = seq, "event"
-		}
-		if err := dap.WriteProtocolMessage(out, message); err != nil {
-			s.stop(fmt.Errorf("writing to the client: %w", err))
-			return
-		}
-	}
-}
-
-// send drops a message only if the client does not read and the session is over.
+// send numbers a message, and never waits for the client.
 func (s *session) send(message dap.Message) {
-	select {
-	case s.outbox <- message:
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	s.lastSeq++
+	switch m := message.(type) {
+	case *response:
+		m.Seq, m.Type = s.lastSeq, "response"
+	case *event:
+		m.Seq, m.Type = s.lastSeq, "event"
+	}
+	body, err := json.Marshal(message)
+	if err != nil {
+		s.stop(fmt.Errorf("writing to the client: %w", err))
 		return
-	default:
 	}
-	select {
-	case s.outbox <- message:
-	case <-s.ctx.Done():
-	}
+	s.outbox.Send(body)
 }

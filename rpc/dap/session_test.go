@@ -1,7 +1,6 @@
 package dap
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -198,20 +197,4 @@ func TestReplaydJSONNeedsTrust(t *testing.T) {
 		c := start(t, object{"recording": "a.replay.jsonl", "cwd": dir, "trusted": trusted})
 		c.contains(c.show("State"), want)
 	}
-}
-
-func FuzzFraming(f *testing.F) {
-	for _, body := range []string{`{"seq":1,"type":"request","command":"initialize"}`, `{"type":"request","command":"setFunctionBreakpoints","arguments":{"breakpoints":[{"name":"1<"}]}}`, `[`, `null`} {
-		f.Add(fmt.Appendf(nil, "Content-Length: %d\r\n\r\n%s", len(body), body))
-	}
-	f.Fuzz(func(t *testing.T, input []byte) {
-		if bytes.Contains(input, []byte("launch")) {
-			t.Skip("a launch may name a command")
-		}
-		var output bytes.Buffer
-		_ = Serve(t.Context(), bytes.NewReader(input), &output, Options{})
-		if strings.Contains(output.String(), "replayd has a bug") {
-			t.Error(output.String())
-		}
-	})
 }

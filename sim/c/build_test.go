@@ -16,7 +16,8 @@ import (
 	"github.com/replayd/replayd/sim/process"
 )
 
-var compilers = [][]string{{"gcc", "-std=c99"}, {"g++", "-std=c++11", "-x", "c++"}}
+// With -Wmissing-prototypes, the header can export no function that its top does not declare.
+var compilers = [][]string{{"gcc", "-std=c99", "-Wmissing-prototypes"}, {"g++", "-std=c++11", "-x", "c++"}}
 
 func check(t *testing.T, err error) {
 	t.Helper()

@@ -1,9 +1,13 @@
-// Package c holds the C header for replayd init to write out. A game in Go has no use for it.
+// Package c embeds the C header for replayd init to write out. It exports nothing.
 package c
 
-import "embed"
+import (
+	"embed"
 
-// Files holds replayd.h.
-//
+	"github.com/replayd/replayd/internal/bridge"
+)
+
 //go:embed replayd.h
-var Files embed.FS
+var files embed.FS
+
+func init() { bridge.CSDK = files }

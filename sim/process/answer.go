@@ -8,6 +8,8 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/replayd/replayd/internal/limits"
 )
 
 // maxAnswerGuesses keeps a line full of braces from costing quadratic time.
@@ -123,6 +125,9 @@ func brokenAnswer(line []byte) (reason string, broken bool) {
 	_, err := jsontext.NewDecoder(bytes.NewBuffer(line[start:]), tolerant).ReadValue()
 	if err == nil || line[start] != '{' {
 		return "", false
+	}
+	if err := limits.CheckNesting("its answer", line[start:]); err != nil {
+		return err.Error(), true
 	}
 	reason = "its answer is not JSON (" + clip(strings.TrimPrefix(err.Error(), "jsontext: "), 200) + ")"
 	if bytes.Contains(line, []byte("NaN")) || bytes.Contains(line, []byte("Infinity")) {

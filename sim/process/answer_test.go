@@ -57,7 +57,7 @@ func TestAnyPrintCanRunIntoAnyAnswer(t *testing.T) {
 
 func TestLineReader(t *testing.T) {
 	const limit = 100_000
-	fits, overlong := strings.Repeat("a", limit-1), strings.Repeat("b", 3*limit)
+	fits, overlong := strings.Repeat("{", limit-1), strings.Repeat("b", 3*limit)
 	lines := newLineReader(strings.NewReader("\ufeffone\r\n"+fits+"\n"+overlong+"\nlast"), limit)
 	for _, want := range []struct {
 		line string

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/replayd/replayd/internal/limits"
 )
 
 // A call is one request.
@@ -25,7 +27,7 @@ func (c call) String() string {
 }
 
 // call makes a request and hands its result to read, if there is anything to
-// read. An error from read means that the answer is nonsense.
+// read. An error from read means that the answer is nonsense, or past a limit.
 func (c *Child) call(request call, read func(result) error) error {
 	if c.failure != nil {
 		return c.failure
@@ -38,8 +40,8 @@ func (c *Child) call(request call, read func(result) error) error {
 			return refusal(request.method, answer.Error)
 		}
 		err := readResult(answer.Result, read)
-		if err == nil {
-			return nil
+		if err == nil || limits.IsRefusal(err) {
+			return err
 		}
 		c.connection.nonsense("%v", err)
 	}

@@ -139,12 +139,9 @@ func (c *Child) State() (state any, err error) {
 	if !c.declared.State {
 		return nil, c.lacks("state")
 	}
-	err = c.call(call{method: "state"}, func(r result) error {
-		if r["state"] == nil {
-			return missing("state")
-		}
-		state = json.RawMessage(r["state"])
-		return nil
+	err = c.call(call{method: "state"}, func(r result) (err error) {
+		state, err = r.state()
+		return err
 	})
 	return state, err
 }

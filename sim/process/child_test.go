@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -221,10 +222,20 @@ func TestCommandsThatCannotStart(t *testing.T) {
 		"starting no-such-game --serve:": {Args: []string{"no-such-game", "--serve"}},
 		"write ./my-game":                {Args: []string{"my-game"}, Dir: dir},
 		"starting ./my-game:":            {Args: []string{"./my-game"}, Dir: dir},
-		"there is no directory":          {Args: as("counter").Args, Dir: filepath.Join(dir, "gone")},
+		"there is no folder":             {Args: as("counter").Args, Dir: filepath.Join(dir, "gone")},
 		`refused "initialize": busy`:     as("scripted", `{"jsonrpc":"2.0","id":$ID,"error":{"code":1,"message":"busy"}}`+"\n"),
 	} {
 		wantError(t, second(Start(context.Background(), command)), want)
+	}
+}
+
+func TestTheUsualMistakesComeWithARemedy(t *testing.T) {
+	self := as("counter").Args[0]
+	wantError(t, second(Start(t.Context(), Command{Args: []string{self, "-test.run=^$"}})), "status 0 before it answered")
+	if runtime.GOOS != "windows" {
+		script := filepath.Join(t.TempDir(), "main.mjs")
+		check(t, os.WriteFile(script, nil, 0o600))
+		wantError(t, second(Start(t.Context(), Command{Args: []string{script}})), "name its interpreter")
 	}
 }
 

@@ -8,6 +8,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/replayd/replayd/internal/limits"
+	"github.com/replayd/replayd/internal/panics"
+	"github.com/replayd/replayd/internal/proctree"
 )
 
 const (
@@ -33,11 +37,14 @@ type connection struct {
 	awaited  atomic.Int64 // the id of the request that has no answer yet, or 0
 	nearMiss atomic.Int64 // the last id for which a line only resembled an answer
 	answers  chan message
+	// idleAllowance is how much more the child may print before the next request.
+	idleAllowance atomic.Int64
+	maxIdleOutput int64
 	// done is closed once the process is reaped and its output is read.
 	done chan struct{}
 
-	mu      sync.Mutex // guards the rest
-	tree    *tree      // nil once the process has exited
+	mu      sync.Mutex     // guards the rest
+	tree    *proctree.Tree // nil once the process has exited
 	exit    *os.ProcessState
 	calling bool
 	// cause is the first reason that we had to end the child, or nil if we had none.
@@ -63,6 +70,8 @@ func connect(cmd *exec.Cmd, forward func(string)) (*connection, error) {
 		answers: make(chan message, 1),
 		done:    make(chan struct{}),
 	}
+	c.maxIdleOutput = limits.IdleOutput.Max()
+	c.idleAllowance.Store(c.maxIdleOutput)
 	started := make(chan error)
 	go c.supervise(cmd, started)
 	if err := <-started; err != nil {
@@ -78,24 +87,24 @@ func (c *connection) supervise(cmd *exec.Cmd, started chan<- error) {
 	// child ends, so no other goroutine may get this thread and end it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	tree, err := startTree(cmd)
+	dieWithParent(cmd)
+	tree, err := proctree.Start(cmd)
 	if err != nil {
 		started <- err
 		return
 	}
 	c.tree, c.pid = tree, cmd.Process.Pid
 	var reading sync.WaitGroup
-	stdout := newLineReader(c.stdout, maxMessageBytes)
-	reading.Go(func() { c.readStdout(stdout) })
-	reading.Go(c.readStderr)
+	reading.Go(func() { c.guard(c.readStdout) })
+	reading.Go(func() { c.guard(c.readStderr) })
 	started <- nil
 
 	_ = cmd.Wait() // ProcessState has the outcome
 	c.mu.Lock()
 	c.tree, c.exit = nil, cmd.ProcessState
 	c.mu.Unlock()
-	tree.kill()
-	tree.release()
+	tree.Kill()
+	tree.Release()
 	closeAll(c.stdin)
 
 	drained := make(chan struct{})
@@ -110,6 +119,13 @@ func (c *connection) supervise(cmd *exec.Cmd, started chan<- error) {
 	close(c.done)
 }
 
+// guard makes a panic in a reader, or in the log's listener, fail only this child.
+func (c *connection) guard(read func()) {
+	if err := panics.Guard(func() error { read(); return nil })(); err != nil {
+		c.abort(err)
+	}
+}
+
 // abort ends the process tree at once, for a reason that calls will report.
 func (c *connection) abort(cause error) {
 	c.mu.Lock()
@@ -121,8 +137,14 @@ func (c *connection) abort(cause error) {
 		c.cause = cause
 	}
 	if c.tree != nil {
-		c.tree.kill()
+		c.tree.Kill()
 	}
+}
+
+func (c *connection) aborted() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.cause != nil
 }
 
 // lostPipe handles the end of one of the protocol's pipes, which usually means

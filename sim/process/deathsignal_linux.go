@@ -1,5 +1,8 @@
 package process
 
-import "syscall"
+import (
+	"os/exec"
+	"syscall"
+)
 
-func dieWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGKILL }
+func dieWithParent(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

@@ -18,6 +18,7 @@ func (c *connection) exchange(id int64, request []byte, timeout time.Duration) (
 		defer func() { ok = watchdog.Stop() && ok }()
 	}
 	c.awaited.Store(id)
+	c.idleAllowance.Store(c.maxIdleOutput)
 	if _, err := c.stdin.Write(request); err != nil {
 		c.lostPipe("stdin")
 		return message{}, false
@@ -51,6 +52,8 @@ func (c *connection) hang(id int64, timeout time.Duration) *Error {
 		reason += `; a line of its output resembles an answer, but an answer is a JSON object with "jsonrpc":"2.0"`
 	case id == 1:
 		reason += "; a target answers each request with one line on stdout, and flushes it"
+	default:
+		reason += "; if it is only slow, raise the timeout"
 	}
 	return &Error{Kind: Hang, reason: reason}
 }
@@ -65,6 +68,9 @@ func (c *connection) failure(method, call string) error {
 	case nil:
 		failure.Kind = Crash
 		failure.ExitCode, failure.Signal, failure.reason = describeExit(c.exit)
+		if failure.ExitCode == 0 && method == "initialize" {
+			failure.reason += " before it answered; a target waits for requests on stdin, as the SDKs' serve functions do"
+		}
 	case *Error:
 		failure.Kind, failure.reason = cause.Kind, cause.reason
 	default:
@@ -76,63 +82,4 @@ func (c *connection) failure(method, call string) error {
 
 func (c *connection) nonsense(format string, args ...any) {
 	c.abort(&Error{Kind: Nonsense, reason: fmt.Sprintf(format, args...)})
-}
-
-// readStdout sorts the child's stdout into answers and log.
-func (c *connection) readStdout(lines *lineReader) {
-	for {
-		line, err := lines.next()
-		if err == errLineTooLong {
-			c.log.add(line)
-			c.nonsense("it printed a line of more than %d MiB, which is the limit for a message", lines.limit>>20)
-			return
-		}
-		if answer, start, end, found := findAnswer(line); found {
-			c.log.add(line[:start])
-			c.log.add(line[end:])
-			c.deliver(answer, line[start:end])
-		} else {
-			c.log.add(line)
-			if err == nil { // a line that a crash cut short is no fault of its own
-				c.inspectPrint(line)
-			}
-		}
-		if err != nil {
-			go c.lostPipe("stdout")
-			return
-		}
-	}
-}
-
-func (c *connection) deliver(answer message, text []byte) {
-	switch id := c.awaited.Swap(0); {
-	case id == 0:
-		c.nonsense("it sent an answer that no request was waiting for: %s", clip(text, 200))
-	case !isNumber(answer.ID, id):
-		c.nonsense("its answer does not have the request's id, %d: %s", id, clip(text, 200))
-	default:
-		c.answers <- answer // has room, since each request gets one answer
-	}
-}
-
-func (c *connection) inspectPrint(line []byte) {
-	id := c.awaited.Load()
-	if id == 0 || !resemblesAnswer(line, id) {
-		return
-	}
-	c.nearMiss.Store(id)
-	if reason, broken := brokenAnswer(line); broken {
-		c.nonsense("%s", reason)
-	}
-}
-
-func (c *connection) readStderr() {
-	lines := newLineReader(c.stderr, maxLogLineBytes)
-	for {
-		line, err := lines.next()
-		c.log.add(line)
-		if err != nil && err != errLineTooLong {
-			return
-		}
-	}
 }

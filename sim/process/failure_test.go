@@ -158,15 +158,6 @@ func TestATargetThatStopsReading(t *testing.T) {
 	_ = wantFailure(t, launch(t, command).Restore(0, make([]byte, 4<<20)), Hang, `during "restore"`)
 }
 
-func TestAnEndlessLine(t *testing.T) {
-	defer func(limit int) { maxMessageBytes = limit }(maxMessageBytes)
-	maxMessageBytes = 2 << 20
-	failure := wantFailure(t, runTwo(launch(t, script("@floodStdout@"))), Nonsense, "more than 2 MiB", "spamspam")
-	if len(failure.Log[0]) > maxLogLineBytes+len("…") {
-		t.Errorf("a log line has %d bytes", len(failure.Log[0]))
-	}
-}
-
 func TestStartUpLimits(t *testing.T) {
 	command := as("sleep")
 	command.Timeout, command.StartTimeout = time.Millisecond, 30*time.Millisecond

@@ -7,25 +7,23 @@ import (
 	"io"
 )
 
-// maxMessageBytes bounds a line of the protocol. It is a variable for tests.
-var maxMessageBytes = 512 << 20
-
 var errLineTooLong = errors.New("line too long")
 
 // A lineReader splits a stream into lines, in bounded memory.
 type lineReader struct {
 	source   *bufio.Reader
-	limit    int
+	limit    int64
 	skipping bool // the rest of an overlong line is still to come
 }
 
-func newLineReader(source io.Reader, limit int) *lineReader {
+func newLineReader(source io.Reader, limit int64) *lineReader {
 	return &lineReader{source: bufio.NewReaderSize(source, 64<<10), limit: limit}
 }
 
 // next returns a line without its ending or byte order mark, valid until the
-// next call. With errLineTooLong it returns the start of the line, and with any
-// other error what there was of an unfinished line.
+// next call. With io.EOF it returns what there was of an unfinished line, and
+// with any other error the start of it. Of a long stretch before a line's first
+// brace it keeps only the start.
 func (r *lineReader) next() ([]byte, error) {
 	for r.skipping {
 		_, err := r.source.ReadSlice('\n')
@@ -36,17 +34,22 @@ func (r *lineReader) next() ([]byte, error) {
 	// Pieces are joined once at the end: growing one slice would leave several
 	// times the limit behind as garbage.
 	var pieces [][]byte
-	for size := 0; ; {
+	for size, opened := int64(0), false; ; {
 		piece, err := r.source.ReadSlice('\n')
-		if size += len(piece); size > r.limit {
+		if size += int64(len(piece)); size > r.limit {
 			r.skipping = err == bufio.ErrBufferFull
 			return trimLine(append(pieces, piece)[0]), errLineTooLong
 		}
 		if err == bufio.ErrBufferFull {
-			pieces = append(pieces, bytes.Clone(piece))
+			// No message starts before a brace, and a log keeps only a line's start.
+			if opened = opened || bytes.IndexByte(piece, '{') >= 0; opened || pieces == nil {
+				pieces = append(pieces, bytes.Clone(piece))
+			}
 			continue
 		}
-		if pieces != nil {
+		if pieces != nil && err != nil && err != io.EOF {
+			piece = pieces[0]
+		} else if pieces != nil {
 			piece = bytes.Join(append(pieces, piece), nil)
 		}
 		return trimLine(piece), err

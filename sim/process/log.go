@@ -44,7 +44,10 @@ func (l *outputLog) add(text []byte) {
 	l.ring[l.count%keptLogLines] = line
 	l.count++
 	l.mu.Unlock()
+	l.pass(line)
+}
 
+func (l *outputLog) pass(line string) {
 	if l.forward != nil {
 		l.forwarding.Lock()
 		defer l.forwarding.Unlock()

@@ -2,15 +2,18 @@ package process
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/sim"
 )
 
@@ -202,7 +205,23 @@ func (r result) snapshot() ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("snapshot must be standard, padded base64: %w", err)
 	}
+	if err := limits.Snapshot.Check("the target's snapshot", int64(len(snapshot))); err != nil {
+		return nil, err
+	}
 	return snapshot, nil
+}
+
+// state returns a json.RawMessage.
+func (r result) state() (any, error) {
+	const what = "the target's state"
+	state := r["state"]
+	if state == nil {
+		return nil, missing("state")
+	}
+	if err := cmp.Or(limits.Snapshot.Check(what, int64(len(state))), limits.CheckNesting(what, state)); err != nil {
+		return nil, err
+	}
+	return json.RawMessage(state), nil
 }
 
 func (r result) shapes() ([]sim.Shape, error) {

@@ -13,6 +13,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/sim"
 )
 
@@ -57,13 +58,13 @@ type server struct {
 
 func serve(target sim.Target, requests io.Reader, answers, log io.Writer) error {
 	s := server{target: target, log: log}
-	lines := newLineReader(requests, maxMessageBytes)
+	lines := newLineReader(requests, limits.Message.Max())
 	var answer []byte
 	for {
 		line, err := lines.next()
 		switch {
 		case err == errLineTooLong:
-			answer = appendAnswer(answer[:0], nil, nil, coded(codeInvalidRequest, "a request may not be longer than %d MiB", lines.limit>>20))
+			answer = appendAnswer(answer[:0], nil, nil, codedError{codeInvalidRequest, limits.Message.Exceeded("the request")})
 		case err != nil && err != io.EOF:
 			return fmt.Errorf("reading a request: %w", err)
 		default:

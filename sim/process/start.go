@@ -74,6 +74,9 @@ func start(ctx context.Context, command Command) (*Child, error) {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			err = fmt.Errorf("%s: %w", printable(cause.Path), cause.Err)
 		}
+		if errors.Is(err, fs.ErrPermission) {
+			err = fmt.Errorf("%w; make it executable, or name its interpreter first, as in: node target.mjs", err)
+		}
 		return nil, err
 	}
 	timeout, startTimeout := command.timeouts()
@@ -97,7 +100,7 @@ func (c Command) prepare() (*exec.Cmd, error) {
 	}
 	// The system would blame the program for a missing directory.
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("there is no directory %s to run it in", printable(dir))
+		return nil, fmt.Errorf("there is no folder %s to run it in", printable(dir))
 	}
 	program := c.Args[0]
 	bare := filepath.Base(program) == program

@@ -41,7 +41,7 @@ const hung = request("replay/bisect", { player, against: { command: [replayd, "a
 cancellation.cancel();
 await assert.rejects(hung, { code: -32800 });
 
-await request("replay/verify", { player });
+await request("replay/bisect", { player });
 const reloaded = new Promise((resolve) => connection.onNotification("replay/didReload", resolve));
 copyFileSync(demo.faulty, demo.sound);
 assert.equal((await reloaded).player, player);

@@ -7,6 +7,7 @@ package binary
 import (
 	"io"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/chunks"
@@ -29,7 +30,7 @@ func Write(w io.Writer, recording *replay.Recording) error {
 // disk instead. One that was cut off is read as far as it goes, with a warning.
 // An error about the content is a *format.Error, and names the byte.
 func Read(r io.Reader) (recording *replay.Recording, warnings []string, err error) {
-	data, err := io.ReadAll(r)
+	data, err := limits.ReadWholeFile(r)
 	if err != nil {
 		return nil, nil, err
 	}

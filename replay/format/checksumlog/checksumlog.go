@@ -12,15 +12,30 @@ import (
 	"github.com/replayd/replayd/replay"
 )
 
-// Options say how to read a log; the zero value recognises common shapes. Its
-// fields are Pattern, Step, Checksums, Radix, StepRadix, Match and MaxRollback.
-type Options = checklog.Options
+// Options say how to read a checksum log. The zero value recognises common shapes.
+type Options struct {
+	// Pattern is a regular expression for a log's lines. The group "step" is the
+	// step, and each other named group a checksum.
+	Pattern string `json:"pattern,omitempty"`
+	// Step names the column, key or word that gives the step.
+	Step string `json:"step,omitempty"`
+	// Checksums name those that give checksums.
+	Checksums []string `json:"checksums,omitempty"`
+	// Radix is that of the checksums, and StepRadix that of the steps: 10 or 16.
+	Radix     int `json:"radix,omitempty"`
+	StepRadix int `json:"stepRadix,omitempty"`
+	// Match picks one of several matches in a file, from 1. The default is the last.
+	Match int `json:"match,omitempty"`
+	// MaxRollback is the most steps that a rollback rewrites. A longer jump back
+	// starts a new match.
+	MaxRollback int `json:"maxRollback,omitempty"`
+}
 
 // Read returns a log's checksums, from its start, in any encoding that editors
 // and shells save text in. A log has no inputs, so there is nothing to run. An
 // error in a line is a *format.Error.
 func Read(r io.ReadSeeker, options Options) (checksums replay.Timeline, warnings []string, err error) {
-	if err := options.Validate(); err != nil {
+	if err := checklog.Options(options).Validate(); err != nil {
 		return checksums, nil, err
 	}
 	result, err := checklog.Read(checklog.Source{Open: func() (io.Reader, error) {
@@ -28,7 +43,7 @@ func Read(r io.ReadSeeker, options Options) (checksums replay.Timeline, warnings
 			return nil, err
 		}
 		return textfile.NewReader(r)
-	}}, options, nil)
+	}}, checklog.Options(options), nil)
 	if err != nil {
 		return checksums, nil, err
 	}

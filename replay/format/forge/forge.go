@@ -7,6 +7,7 @@ package forge
 import (
 	"io"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/given"
@@ -29,4 +30,6 @@ func Read(r io.Reader) (recording *replay.Recording, warnings []string, err erro
 // Write writes the bytes that Forge would: the seed, the time step and the
 // inputs. If an input is not an action, the seed is not a whole number or the
 // recording starts in mid-run, nothing is written and the error says why.
-func Write(w io.Writer, recording *replay.Recording) error { return ticks.WriteForge(w, recording) }
+func Write(w io.Writer, recording *replay.Recording) error {
+	return limits.WriteWholeFile(w, func(w io.Writer) error { return ticks.WriteForge(w, recording) })
+}

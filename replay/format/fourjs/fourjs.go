@@ -7,15 +7,16 @@ package fourjs
 import (
 	"io"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/document"
 )
 
-// Read reads a document of any size, in any encoding that editors and shells
-// save text in. Its payloads and configuration are as JavaScript would print
-// them. An error about the content is a *format.Error, and names the line or
-// the field.
+// Read reads a document, even one past 32 MiB, in any encoding that editors and
+// shells save text in. Its payloads and configuration are as JavaScript would
+// print them. An error about the content is a *format.Error, and names the line
+// or the field.
 func Read(r io.Reader) (recording *replay.Recording, warnings []string, err error) {
 	text, err := textfile.SalvageAll(r)
 	if err != nil {
@@ -33,6 +34,9 @@ func Write(w io.Writer, recording *replay.Recording) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(d.Encode())
-	return err
+	text := d.Encode()
+	if _, err := w.Write(text); err != nil {
+		return err
+	}
+	return limits.CheckWholeFile(int64(len(text)))
 }

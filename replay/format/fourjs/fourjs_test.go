@@ -46,13 +46,25 @@ func TestWhatIsRefused(t *testing.T) {
 		{`255`, `255,'worldConfiguration':1`, "has version 2, not 1"},
 		{`255}`, `255}{}`, "more text follows"},
 		{`'payload':5`, `'payload':{'\u001b':[{'__proto__':1}]}`, `recording.inputs[0].payload["\x1b"][0]: four.js allows no key`},
-		{`'payload':5`, `'payload':` + strings.Repeat("[", 1022) + strings.Repeat("]", 1022), "nested more than 1024 levels"},
+		{`'payload':5`, `'payload':` + strings.Repeat("[", 1022) + strings.Repeat("]", 1022), "levels; set REPLAYD_MAX_NESTING"},
 		{`'inputs':[`, `'inputs':[{'step':1,'payload':0},`, "recording.inputs[1].step: step 0 comes after step 1"},
-		{`'stepCount':1`, `'stepCount':9007199254740991`, "recording.frames[1].stepCount: step 9007199254740992 is past the limit"},
+		{`'stepCount':1`, `'stepCount':9007199254740991`, "recording.frames[0].stepCount: the run up to step 9007199254740991 is past the limit of"},
 	} {
 		if _, _, err := fourjs.Read(changed(c[0], c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("got %v, want %s", err, c[2])
 		}
+	}
+}
+
+func TestASnapshotIsLimitedToTheByte(t *testing.T) {
+	t.Setenv("REPLAYD_MAX_SNAPSHOT_MIB", "1")
+	whole := strings.Repeat("A", 1<<20/3*4)
+	if _, _, err := fourjs.Read(changed(`AQ==`, whole+"AA==")); err != nil {
+		t.Error(err)
+	}
+	const want = "recording.initialSnapshot: the snapshot is past the limit of 1 MiB"
+	if _, _, err := fourjs.Read(changed(`AQ==`, whole+"AAA=")); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }
 
@@ -75,6 +87,7 @@ func TestADocumentPast32MiBOpens(t *testing.T) {
 }
 
 func TestWritingATextRecording(t *testing.T) {
+	t.Setenv("REPLAYD_MAX_STEPS", "2000000000")
 	const source = `{'replay':1,'target':{'name':'a','version':'1'},'fixedDeltaTime':0.5}
 		{'step':0,'snapshot':'AQ=='} {'step':0,'input':5.0,'checksum':'123456789ab','mark':'left out'} {'step':2,'checksum':'ff','end':true}`
 	for _, c := range [][3]string{

@@ -42,5 +42,5 @@ func Write(w io.Writer, recording *replay.Recording) error {
 	if reached < recording.LastStep() {
 		encoder.Reached(recording.LastStep())
 	}
-	return encoder.Flush()
+	return encoder.Finish()
 }

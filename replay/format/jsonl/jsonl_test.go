@@ -23,6 +23,7 @@ func read(source string) (*replay.Recording, string, error) {
 }
 
 func TestWhatIsAccepted(t *testing.T) {
+	t.Setenv("REPLAYD_MAX_STEPS", "9007199254740991")
 	for name, c := range map[string][2]string{
 		"defaults":          {`{'replay':1}`, `{'replay':1,'fixedDeltaTime':0.016666666666666666}|`},
 		"a wide seed":       {`{'replay':1,'fixedDeltaTime':0.5,'seed':18446744073709551615}`, `{'replay':1,'fixedDeltaTime':0.5,'seed':'18446744073709551615'}|`},
@@ -110,6 +111,19 @@ func TestWarnings(t *testing.T) {
 	}
 }
 
+func TestANearMissOfAKeyIsWarnedOfOnce(t *testing.T) {
+	for source, want := range map[string]string{
+		`H|{'step':0,'inputs':[1]}|{'step':1,'inputs':[2]}`: `the key "inputs" is ignored; write "input" if that is meant`,
+		`H|{'step':0,'check_sum':'1'}`:                      `the key "check_sum" is ignored; write "checksum" if that is meant`,
+		`{'replay':1,'fixed_delta_time':0.02}`:              `the key "fixed_delta_time" is ignored; write "fixedDeltaTime" if that is meant`,
+		`H|{'step':0,'steps':9,'stats':1,'Input':1}`:        ``,
+	} {
+		if _, warnings, err := read(source + `|{'step':1,'end':true}|`); err != nil || warnings != want {
+			t.Errorf("%s: got %q, %v", source, warnings, err)
+		}
+	}
+}
+
 func TestALineCutShortAnywhereButAtTheEndIsAnError(t *testing.T) {
 	lines := []string{`{'step':0,'input':{'a':[1,'x']}}`, `{'step':1,'checksum':'f0b'}`, `{'step':1,'state':{'b':2}}`, `{'step':2,'end':true}`}
 	for i, line := range lines[:len(lines)-1] {
@@ -127,6 +141,19 @@ func TestWriteReportsAFailingWriter(t *testing.T) {
 	recording, _, err := read("H|")
 	if err := errors.Join(err, reader.Close(), jsonl.Write(writer, recording)); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheSinkLoadsWhatARecordStandsInFor(t *testing.T) {
+	var got strings.Builder
+	sink, load := jsonl.NewSink(&got), func() ([]byte, error) { return []byte("[1]"), nil }
+	err := errors.Join(
+		sink.Begin(replay.Header{FixedDeltaTime: 0.5}),
+		sink.Add(replay.Record{Kind: replay.KindSnapshot, Load: load}),
+		sink.Add(replay.Record{Kind: replay.KindState, Load: load}),
+		sink.Close())
+	if want := text(`H|{'step':0,'snapshot':'WzFd'}|{'step':0,'state':[1]}|`); err != nil || got.String() != want {
+		t.Errorf("written as\n%swant\n%s%v", &got, want, err)
 	}
 }
 

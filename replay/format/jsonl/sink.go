@@ -44,7 +44,10 @@ func (s *sink) Flush() error {
 }
 
 func (s *sink) Close() error {
-	err := s.Flush()
+	if s.encoder == nil {
+		return errNotOpen
+	}
+	err := s.encoder.Finish()
 	s.encoder = nil
 	return err
 }

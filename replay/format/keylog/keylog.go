@@ -7,6 +7,7 @@ package keylog
 import (
 	"io"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/given"
@@ -29,4 +30,6 @@ func Read(r io.Reader) (recording *replay.Recording, warnings []string, err erro
 // Write writes the bytes that megamanjs would: the inputs and nothing else. If
 // there are none, one is not a press or a release, or one is of step 0, nothing
 // is written and the error says why.
-func Write(w io.Writer, recording *replay.Recording) error { return ticks.WriteKeyLog(w, recording) }
+func Write(w io.Writer, recording *replay.Recording) error {
+	return limits.WriteWholeFile(w, func(w io.Writer) error { return ticks.WriteKeyLog(w, recording) })
+}

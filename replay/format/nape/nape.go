@@ -7,6 +7,7 @@ package nape
 import (
 	"io"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/given"
 	"github.com/replayd/replayd/replay/format/internal/rply"
@@ -17,7 +18,7 @@ import (
 // are left out, with a warning. An error about the content, such as a file that
 // is cut off, is a *format.Error, and names the byte.
 func Read(r io.Reader) (recording *replay.Recording, warnings []string, err error) {
-	data, err := io.ReadAll(r)
+	data, err := limits.ReadWholeFile(r)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -27,4 +28,6 @@ func Read(r io.Reader) (recording *replay.Recording, warnings []string, err erro
 // Write writes the length, the snapshots and the inputs, which is all that the
 // format holds. If the recording has no initial snapshot, starts in mid-run or
 // has two inputs in a step, nothing is written and the error says why.
-func Write(w io.Writer, recording *replay.Recording) error { return rply.Write(w, recording) }
+func Write(w io.Writer, recording *replay.Recording) error {
+	return limits.WriteWholeFile(w, func(w io.Writer) error { return rply.Write(w, recording) })
+}

@@ -55,7 +55,7 @@ export interface Requests {
     result: Status;
   };
   "replay/frame": {
-    params: FrameParams;
+    params: StepParams;
     result: Status;
   };
   "replay/info": {
@@ -87,7 +87,7 @@ export interface Requests {
     result: Status;
   };
   "replay/play": {
-    params: PlayParams;
+    params: PlayerParams;
     result: Status;
   };
   "replay/plot": {
@@ -130,10 +130,6 @@ export interface Requests {
     params: TreeParams;
     result: TreeView;
   };
-  "replay/verify": {
-    params: VerifyParams;
-    result: Verdict;
-  };
 }
 
 /** What the daemon sends unasked, by method. */
@@ -150,13 +146,18 @@ export interface Envelopes {
   progress: WorkDone;
 }
 
-export interface BisectParams extends VerifyParams {
+export interface BisectParams extends PlayerParams, CompareOptions {
   /** Other is a second player, whose file is compared with this one's. */
   other?: string;
   /** Others are still more players. */
   others?: string[];
   /** Against is a second build. */
   against?: Command;
+  /**
+   * Expected is a player, such as a log's, whose checksums the run is checked
+   * against in place of the recorded ones. It is side a.
+   */
+  expected?: string;
 }
 
 /** A Cause is a kind of fault. */
@@ -183,8 +184,17 @@ export interface Checked {
   previousStep: number | null;
 }
 
+/** A ChecksumView is the checksums at the playhead. */
+export interface ChecksumView extends Position {
+  /** Checksum is the target's, and null with no target. */
+  checksum: string | null;
+  /** Recorded is the file's, and null if it has none of this step. */
+  recorded: string | null;
+  parts?: Record<string, string>;
+}
+
 /** Options say how to read a checksum log. The zero value recognises common shapes. */
-export interface ChecklogOptions {
+export interface ChecksumlogOptions {
   /**
    * Pattern is a regular expression for a log's lines. The group "step" is the
    * step, and each other named group a checksum.
@@ -204,15 +214,6 @@ export interface ChecklogOptions {
    * starts a new match.
    */
   maxRollback?: number;
-}
-
-/** A ChecksumView is the checksums at the playhead. */
-export interface ChecksumView extends Position {
-  /** Checksum is the target's, and null with no target. */
-  checksum: string | null;
-  /** Recorded is the file's, and null if it has none of this step. */
-  recorded: string | null;
-  parts?: Record<string, string>;
 }
 
 /** A Column is one named checksum of a log. */
@@ -261,9 +262,9 @@ export interface ConvertParams {
   /** URI or Text is the recording. Text may be a link with anything around it. */
   uri?: string;
   text?: string;
-  /** To is the uri to write. Without it the result has the text. */
-  to?: string;
-  /** Format defaults to what To's extension asks for, or else to "link". */
+  /** Output is the uri to write. Without it the result has the text. */
+  output?: string;
+  /** Format defaults to what Output's extension asks for, or else to "link". */
   format?: string;
   edits?: Edits;
   /** Lossy accepts that the format leaves something out. */
@@ -436,7 +437,7 @@ export interface FormatOptions {
   seed?: number | string;
   configuration?: unknown;
   /** Log applies to checksum logs only. */
-  log?: ChecklogOptions;
+  log?: ChecksumlogOptions;
 }
 
 /** Found answers a [FindRequest]. */
@@ -457,11 +458,6 @@ export interface FoundRecording {
   uri: string;
   /** Name is the path from its workspace folder, with slashes, as in verdicts. */
   name: string;
-}
-
-export interface FrameParams extends StepParams {
-  /** Index, if set, goes to the end of that frame instead. */
-  index?: number;
 }
 
 /** A Hint is what the look of a difference suggests about its cause. */
@@ -607,9 +603,9 @@ export interface Mark {
 }
 
 export interface MinimizeParams extends PlayerParams {
-  /** To is the uri to write. */
-  to: string;
-  /** Format defaults to what To's extension asks for. */
+  /** Output is the uri to write. */
+  output: string;
+  /** Format defaults to what Output's extension asks for. */
   format?: string;
   /** Against is a second build, and When an expression. With neither, the failure is a crash. */
   against?: Command;
@@ -689,11 +685,6 @@ export interface Page {
 /** A Panel is one of the plots in a figure. */
 export type Panel = "timeline" | "divergence" | "field";
 
-export interface PlayParams extends PlayerParams {
-  /** Speed, if set, is as in replay/speed. */
-  speed?: number;
-}
-
 export interface PlayerParams {
   player: string;
 }
@@ -728,10 +719,14 @@ export interface Problem {
   path?: string;
   line?: number;
   column?: number;
+  /** Losses are what a conversion would leave out, for the kind "loss". */
+  losses?: string[];
+  /** Remedies each make a link fit, for the kind "tooLong". */
+  remedies?: Remedy[];
 }
 
 /** A ProblemKind says what to do about a [Problem]. */
-export type ProblemKind = "request" | "file" | "config" | "noTarget" | "log" | "untrusted" | "version" | "build" | "nondeterministic" | "noFailure" | "target";
+export type ProblemKind = "request" | "loss" | "tooLong" | "file" | "config" | "noTarget" | "log" | "untrusted" | "version" | "build" | "nondeterministic" | "noFailure" | "target";
 
 /** A Process is what to attach a debugger to. */
 export interface Process {
@@ -775,6 +770,13 @@ export interface Remarks {
   check?: Check;
   notes: string[];
   warnings: string[];
+}
+
+/** A Remedy is edits to use in place of those that were given. */
+export interface Remedy {
+  /** Keeps says what is left, such as "steps 0 to 600". */
+  keeps: string;
+  edits: Edits;
 }
 
 /** A Result is how an experiment went. */
@@ -905,8 +907,8 @@ export interface StateView extends Position {
   /** Checksum is null for a recorded state that has none. */
   checksum: string | null;
   state: unknown;
-  /** Recorded is true if the state is the file's, as no target can give one. */
-  recorded: boolean;
+  /** StateFrom is "recorded" only if no target can give a state. */
+  stateFrom: Provenance;
 }
 
 /** A Status is where a player stands. */
@@ -1022,7 +1024,7 @@ export interface TreeRequest {
 
 /** A TreeView is part of the state at the playhead, with a page for each range asked for. */
 export interface TreeView extends Position {
-  recorded: boolean;
+  stateFrom: Provenance;
   pages: Page[];
 }
 
@@ -1064,14 +1066,6 @@ export interface Verdict {
   notes: string[];
   /** Filter is present if anything was allowed to differ. */
   filter?: CompareOptions;
-}
-
-export interface VerifyParams extends PlayerParams, CompareOptions {
-  /**
-   * Expected is a player, such as a log's, whose checksums the run is checked
-   * against in place of the recorded ones. It is side a.
-   */
-  expected?: string;
 }
 
 /** workDone is the value of a $/progress notification. */

@@ -52,6 +52,7 @@ func drawRecords(t *rapid.T, step int) (records []replay.Record) {
 }
 
 func TestWhatIsWrittenIsRead(t *testing.T) {
+	t.Setenv("REPLAYD_MAX_STEPS", "9007199254740991")
 	simtest.Property(t, func(t *rapid.T) {
 		header := testHeader
 		header.FirstStep = rapid.SampledFrom([]int{0, 1, 5000}).Draw(t, "first")
@@ -191,22 +192,6 @@ func TestASinkRefusesMisuseAndRemembersAFailedWrite(t *testing.T) {
 	}
 }
 
-func BenchmarkSinkChecksum(b *testing.B) {
-	for _, every := range []int{48, math.MaxInt} {
-		b.Run(map[bool]string{true: "flushed every 48", false: "unflushed"}[every == 48], func(b *testing.B) {
-			var sink replay.Sink = NewSink(io.Discard)
-			must(b, sink.Begin(testHeader))
-			b.ReportAllocs()
-			for step, due := 0, every; step < b.N; step++ {
-				_ = sink.Add(replay.Record{Kind: replay.KindChecksum, Step: step, Checksum: sim.Checksum(step) * 0x9e3779b97f4a7c15})
-				if due--; due == 0 {
-					_, due = sink.Flush(), every
-				}
-			}
-		})
-	}
-}
-
 // The sample was written once, and every later version must read it.
 func TestTheFrozenSampleOfEverySection(t *testing.T) {
 	file, err := os.ReadFile(simtest.Root(t, "testdata", "formats", "every-section-v1.bin"))
@@ -218,4 +203,22 @@ func TestTheFrozenSampleOfEverySection(t *testing.T) {
 			t.Error(result.Warnings)
 		}
 	}
+}
+
+func TestReadingAheadUsesItsBuffersAgainWithoutHarm(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var records []replay.Record
+	for step := range 4 * batchesAhead * batchBytes / 2000 {
+		records = append(records,
+			replay.Record{Kind: replay.KindChecksum, Step: step, Checksum: sim.Checksum(random.Uint64())},
+			replay.Record{Kind: replay.KindSnapshot, Step: step, Data: noise(random, random.IntN(3*minSkip))},
+			replay.Record{Kind: replay.KindInput, Step: step, Data: fmt.Appendf(nil, `"%x"`, noise(random, random.IntN(200)))})
+		for range step % 2 * 20 { // Short sections are not packed.
+			records = append(records, flush, replay.Record{Kind: replay.KindInput, Step: step, Data: fmt.Appendf(nil, `"%x"`, noise(random, 100))})
+		}
+		records = append(records, flush)
+	}
+	result, err := decodeLazily(encode(t, testHeader, records))
+	must(t, err)
+	wantSame(t, result.Recording, build(t, testHeader, records))
 }

@@ -156,7 +156,7 @@ func TestNoLengthIsTrusted(t *testing.T) {
 	records := func(kind byte, values ...uint64) []byte {
 		return appendSection([]byte{chunkRecords}, kind, numbers(values...))
 	}
-	const many = 500 << 20
+	const many = 250 << 20
 	for name, c := range map[string]struct {
 		chunks [][]byte
 		want   string
@@ -165,7 +165,7 @@ func TestNoLengthIsTrusted(t *testing.T) {
 		"checksums":               {[][]byte{records(sectionChecksums, 8, 0, 1, many)}, "too long"},
 		"a list":                  {[][]byte{records(sectionInputs, many)}, "longer than its section"},
 		"a value":                 {[][]byte{records(sectionInputs, 1, 0, many)}, "runs past"},
-		"frames":                  {[][]byte{records(sectionFrames, frameRepeats, 1<<50)}, "set REPLAYD_MAX_UNPACKED_MIB to raise it"},
+		"frames":                  {[][]byte{records(sectionFrames, frameRepeats, 1<<50)}, "set REPLAYD_MAX_STEPS to raise it"},
 		"a step":                  {[][]byte{records(sectionEnd, 1<<63)}, "past 2^53-1"},
 		"a size that is too high": {[][]byte{claiming(chunkRecords, sectionInputs, many, []byte{0})}, "does not unpack to its stated"},
 		"a size that is too low":  {[][]byte{claiming(chunkRecords, sectionInputs, 10, make([]byte, 64<<20))}, "does not unpack"},
@@ -188,7 +188,7 @@ func TestNoLengthIsTrusted(t *testing.T) {
 func TestTheLimitCanBeSet(t *testing.T) {
 	file := encode(t, testHeader, []replay.Record{{Kind: replay.KindSnapshot, Data: make([]byte, 3<<20)}})
 	t.Setenv("REPLAYD_MAX_UNPACKED_MIB", "2")
-	wantError(t, readAll(Decode, file), "more than the limit of 2 MiB")
+	wantError(t, readAll(Decode, file), "past the limit of 2 MiB")
 	t.Setenv("REPLAYD_MAX_UNPACKED_MIB", "3")
 	must(t, readAll(Decode, file))
 }

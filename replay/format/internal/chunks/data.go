@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
-	"github.com/replayd/replayd/replay/format/internal/packing"
 )
 
 // A Fetch fills a buffer from an offset in the file, as the file is now. It is
@@ -45,6 +45,17 @@ func (d *dataChunk) load(i int) ([]byte, error) {
 	return values[i], nil
 }
 
+func (d *dataChunk) loadState(i int) ([]byte, error) {
+	state, err := d.load(i)
+	if err != nil {
+		return nil, err
+	}
+	if err := limits.CheckNesting("the state's nesting", state); err != nil {
+		return nil, textfile.InFile(d.store.path, faultAt(d.offset, err))
+	}
+	return state, nil
+}
+
 func (d *dataChunk) values() ([][]byte, error) {
 	s := d.store
 	s.mu.Lock()
@@ -78,8 +89,8 @@ func (d *dataChunk) read() ([]byte, error) {
 	if d.body != nil {
 		return d.body, nil
 	}
-	if uint64(d.length) > packing.Limit() {
-		return nil, faultAt(d.offset, packing.LimitError{What: "the chunk"})
+	if err := limits.Unpacked.Check("the chunk", d.length); err != nil {
+		return nil, faultAt(d.offset, err)
 	}
 	chunk := make([]byte, d.length+checkSize)
 	if err := d.store.fetch(chunk, d.offset+headSize); err != nil {

@@ -9,18 +9,15 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/advice"
-	"github.com/replayd/replayd/replay/format/internal/packing"
 )
 
-// eagerBytes of data are read when a file is opened. That covers the initial
-// snapshot, so the recording can be played whatever becomes of the file, and
-// all of a small file, so its damage shows at once.
+// eagerBytes is the most data that is read when a file is opened. That is all of
+// a file of this size, so its damage shows at once. Of a larger one it is only the
+// initial snapshot, so the recording can be played whatever becomes of the file.
 const eagerBytes = 4 << 20
-
-// maxReserved bounds the room made for checksums on the evidence of a file's size.
-const maxReserved = 4 << 20
 
 const (
 	badHead = "this chunk's head does not match its check, so it was changed, or a chunk before it is missing or out of place"
@@ -61,15 +58,15 @@ type Decoder struct {
 	end    Position
 	index  indexWriter
 	closed bool
-	// recordBytes is the most that the file's records can take up.
-	recordBytes int64
+	// recordBytes is the most that the file's records can take up, until room is made for them.
+	recordBytes, recordBytesRead int64
 }
 
 // NewDecoder starts on a file. Large snapshots and states are left in it, and
 // fetched when they are wanted; with no fetch, everything is read at once.
 // The path is only for those later errors.
 func NewDecoder(path string, fetch Fetch) *Decoder {
-	d := &Decoder{records: recordReader{budget: packing.Limit()}, store: &store{path: path, fetch: fetch}, Eager: eagerBytes}
+	d := &Decoder{records: newRecordReader(), store: &store{path: path, fetch: fetch}, Eager: eagerBytes}
 	if fetch == nil {
 		d.Eager = math.MaxInt64
 	}
@@ -87,13 +84,14 @@ func (d *Decoder) Decode(r io.ReaderAt, size int64) (Result, error) {
 	w := &window{reader: r, size: size}
 	endsClosed, spans := findIndex(r, size)
 	if d.Eager < size {
-		w.prefetch(d.end.Offset, spans)
+		w.prefetcher.start(r, d.end.Offset, spans)
+		defer w.prefetcher.stop()
 	}
-	d.recordBytes = size
-	for _, s := range spans {
-		d.recordBytes -= s.end - s.start
-	}
-	if d.end.Offset == 0 {
+	if d.recordBytes = 0; d.end.Offset == 0 {
+		d.recordBytes = size
+		for _, s := range spans {
+			d.recordBytes -= s.end - s.start + headSize + checkSize
+		}
 		if err := d.readPreamble(w); err != nil {
 			return Result{}, err
 		}
@@ -140,6 +138,7 @@ func (d *Decoder) readPreamble(w *window) error {
 func (d *Decoder) walk(w *window) (int64, error) {
 	at, index, eager := d.end, d.index, d.Eager
 	d.records.data = nil
+	onlyFirstData := d.store.fetch != nil && w.size > eagerBytes
 	for !d.closed && w.size-at.Offset >= headSize {
 		head, err := w.bytes(at.Offset, headSize)
 		if err != nil {
@@ -166,8 +165,12 @@ func (d *Decoder) walk(w *window) (int64, error) {
 		case chunkType >= optionalChunk:
 		case chunkType == chunkData:
 			index.add(offset, length)
-			eager = max(0, eager-length)
-			d.records.data = append(d.records.data, &dataChunk{store: d.store, offset: offset, length: length, seed: seed, check: check, body: bytes.Clone(body)})
+			if eager = max(0, eager-length); onlyFirstData {
+				eager = 0
+			}
+			if err := d.records.addData(&dataChunk{store: d.store, offset: offset, length: length, seed: seed, check: check, body: w.keep(body)}); err != nil {
+				return 0, faultAt(offset, err)
+			}
 		default:
 			d.end, d.index, d.Eager = at, index, eager
 			if err := d.readChunk(chunkType, body, offset); err != nil {
@@ -183,8 +186,8 @@ func readBody(w *window, offset, length int64, skip bool) (body []byte, check ui
 	if skip {
 		start, length = start+length, 0
 	}
-	if length > maxRead && uint64(length) > packing.Limit() {
-		return nil, 0, faultAt(offset, packing.LimitError{What: "the chunk"})
+	if length > maxRead && length > limits.Unpacked.Max() {
+		return nil, 0, faultAt(offset, limits.Unpacked.Exceeded("the chunk"))
 	}
 	if body, err = w.bytes(start, length+checkSize); err != nil {
 		return nil, 0, err
@@ -209,12 +212,9 @@ func (d *Decoder) readChunk(chunkType byte, body []byte, offset int64) error {
 	}
 	switch chunkType {
 	case chunkHeader:
-		err := d.records.readHeader(body)
-		if room := d.recordBytes / 8; err == nil && room <= maxReserved {
-			d.records.builder.Grow(int(room))
-		}
-		return err
+		return d.records.readHeader(body)
 	case chunkRecords:
+		d.makeRoom(int64(headSize + len(body) + checkSize))
 		return d.records.readRecords(body)
 	case chunkIndex:
 		entries, err := parseIndex(body, offset)
@@ -227,9 +227,20 @@ func (d *Decoder) readChunk(chunkType byte, body []byte, offset int64) error {
 	}
 }
 
+// makeRoom expects the rest of the file to be like its start, once that is a fair
+// sample. Lists that grew by doubling would take most of the time of an open.
+func (d *Decoder) makeRoom(nextChunk int64) {
+	const sampleShare = 16
+	if read := d.recordBytesRead; read > d.recordBytes/sampleShare && d.recordBytes > read {
+		d.records.growBy(float64(d.recordBytes-read) / float64(read))
+		d.recordBytes = 0
+	}
+	d.recordBytesRead += nextChunk
+}
+
 // explain places a fault in a chunk that passed its check.
 func explain(offset int64, err error) error {
-	if _, pastLimit := errors.AsType[packing.LimitError](err); pastLimit || errors.Is(err, errNewer) {
+	if limits.IsRefusal(err) || errors.Is(err, errNewer) {
 		return faultAt(offset, err)
 	}
 	return damageAt(offset, "this chunk was written wrongly: %w", err)

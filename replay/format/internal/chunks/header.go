@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/replayd/replayd/internal/bridge"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/sim"
 )
@@ -23,6 +24,7 @@ func (w *sectionWriter) appendHeader(body []byte, header replay.Header) []byte {
 	}
 	for kind, content := range fields {
 		if len(content) > 0 {
+			w.charge(uint64(len(content)), 1)
 			body = w.appendPacked(body, byte(kind), content)
 		}
 	}
@@ -58,6 +60,7 @@ func (r *recordReader) readHeader(body []byte) error {
 	})
 	if err == nil {
 		r.builder, err = replay.NewBuilder(header)
+		r.bulk = bridge.Bulk(r.builder)
 		r.highest = header.FirstStep
 	}
 	return err

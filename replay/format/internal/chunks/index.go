@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/replayd/replayd/replay/format/internal/packing"
+	"github.com/replayd/replayd/internal/limits"
 )
 
 // An indexWriter lists data chunks. The reader keeps one too, to hold the
@@ -60,7 +60,7 @@ func findIndex(r io.ReaderAt, size int64) (closed bool, spans []span) {
 	}
 	head := lead[checkSize:]
 	seed, length := headSeed(little.Uint64(lead[:]), head), int64(little.Uint32(head[1:]))
-	if uint32(seed) != little.Uint32(head[5:]) || length != size-offset-headSize-checkSize || uint64(length) > packing.Limit() {
+	if uint32(seed) != little.Uint32(head[5:]) || length != size-offset-headSize-checkSize || length > limits.Unpacked.Max() {
 		return true, nil
 	}
 	body := make([]byte, length)

@@ -3,48 +3,72 @@ package chunks
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
+	"github.com/replayd/replayd/internal/bridge"
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/replay"
-	"github.com/replayd/replayd/replay/format/internal/packing"
 	"github.com/replayd/replayd/sim"
 )
 
 const maxStep = min(1<<53-1, math.MaxInt/2)
 
-// Roughly what a recording keeps in memory for each of these.
-const (
-	checksumCost = 16
-	frameCost    = 16
-	valueCost    = 64
-	partCost     = 256
-)
-
 // A recordReader turns the bodies of chunks into a recording.
 type recordReader struct {
 	builder *replay.Builder // nil until the header is read
+	bulk    bridge.BulkBuilder
 	// highest is the highest step so far, and base what it was before this chunk.
 	highest, base int
-	// budget is the memory that records may still take.
-	budget uint64
+	budget        budget
+	largestValue  uint64
 	// data has the data chunks that the next records refer to.
 	data []*dataChunk
-	// sums and steps are scratch space.
-	sums  []sim.Checksum
-	steps []int
+	// arena has room for small values, which are too many to allocate by themselves.
+	arena []byte
+	// The rest is scratch space.
+	sums   []sim.Checksum
+	steps  []int
+	inputs []sim.Input
 }
 
-func (r *recordReader) spend(count, cost uint64) error {
-	if count > r.budget/cost {
-		return packing.LimitError{What: "the file's records"}
+func newRecordReader() recordReader {
+	return recordReader{budget: newBudget(), largestValue: uint64(limits.Snapshot.Max())}
+}
+
+// growBy makes room for so many times the checksums and inputs that there are, as far as the budget goes.
+func (r *recordReader) growBy(factor float64) {
+	const margin = 1.05
+	recording := r.builder.Recording()
+	room := func(count int, cost uint64) int {
+		return int(min(float64(count)*factor*margin, float64(r.budget.left/cost)))
 	}
-	r.budget -= count * cost
-	return nil
+	r.bulk.Grow(room(recording.Checksums().Len(), checksumCost))
+	r.bulk.GrowInputs(room(len(recording.Inputs()), valueCost))
+}
+
+func (r *recordReader) addData(data *dataChunk) error {
+	r.data = append(r.data, data)
+	return r.budget.spend(1, dataCost)
+}
+
+// keep copies values out of a chunk's body.
+func (r *recordReader) keep(values []byte) []byte {
+	const arenaBytes = 64 << 10
+	if len(values) > arenaBytes/16 {
+		return bytes.Clone(values)
+	}
+	if len(values) > len(r.arena) || r.arena == nil {
+		r.arena = make([]byte, arenaBytes)
+	}
+	n := copy(r.arena, values)
+	values, r.arena = r.arena[:n:n], r.arena[n:]
+	return values
 }
 
 func (r *recordReader) open(s section) (c cursor, err error) {
-	if err = r.spend(s.size, 1); err == nil {
+	if err = r.budget.spend(s.size, 1); err == nil {
 		c.rest, err = s.content()
 	}
 	return c, err
@@ -87,14 +111,11 @@ func (r *recordReader) readRecords(body []byte) error {
 func (r *recordReader) readSection(s section, c *cursor) error {
 	switch s.kind {
 	case sectionChecksums:
-		return r.readSeries(c, r.builder.AddChecksums)
+		return r.readSeries(c, r.bulk.AddChecksums)
 	case sectionPart:
 		name := string(c.bytes(c.number()))
-		if err := r.spend(1, partCost); err != nil {
-			return err
-		}
 		return r.readSeries(c, func(first, stride int, sums []sim.Checksum) error {
-			return r.builder.AddPartChecksums(name, first, stride, sums)
+			return r.bulk.AddPartChecksums(name, first, stride, sums)
 		})
 	case sectionSnapshots:
 		return r.readList(c, replay.KindSnapshot, s.packed)
@@ -103,7 +124,7 @@ func (r *recordReader) readSection(s section, c *cursor) error {
 	case sectionMarks:
 		return r.readList(c, replay.KindMark, true)
 	case sectionInputs:
-		return r.readList(c, replay.KindInput, s.packed)
+		return r.readInputs(c, s.packed)
 	case sectionStoredSnapshots:
 		return r.readStored(c, replay.KindSnapshot)
 	case sectionStoredStates:
@@ -130,7 +151,7 @@ func (r *recordReader) readSeries(c *cursor, add func(first, stride int, sums []
 			return errors.New("a run of checksums is empty or too long")
 		}
 		data := c.bytes(count * uint64(width))
-		if err := r.spend(count, checksumCost); err != nil || c.err != nil {
+		if err := r.budget.spend(count, checksumCost); err != nil || c.err != nil {
 			return err
 		}
 		r.sums = slices.Grow(r.sums[:0], int(count))[:count]
@@ -175,16 +196,34 @@ func (r *recordReader) readEntries(c *cursor) (entries cursor, size uint64, err 
 	if c.err != nil {
 		return entries, 0, c.err
 	}
-	return cursor{rest: start[:len(start)-len(c.rest)]}, size, r.spend(count, valueCost)
+	return cursor{rest: start[:len(start)-len(c.rest)]}, size, r.budget.spend(count, valueCost)
 }
 
-// readList copies the values unless it may keep the section.
-func (r *recordReader) readList(c *cursor, kind replay.Kind, mayKeep bool) error {
+// openList returns a list's entries and values. It copies the values unless it may keep the section.
+func (r *recordReader) openList(c *cursor, mayKeep bool) (entries, values cursor, err error) {
 	entries, size, err := r.readEntries(c)
-	values := cursor{rest: c.bytes(size)}
-	if !mayKeep {
-		values.rest = bytes.Clone(values.rest)
+	if values.rest = c.bytes(size); !mayKeep {
+		values.rest = r.keep(values.rest)
 	}
+	return entries, values, err
+}
+
+func (r *recordReader) readInputs(c *cursor, mayKeep bool) error {
+	entries, values, err := r.openList(c, mayKeep)
+	if err != nil || c.err != nil {
+		return err
+	}
+	step, inputs := r.base, r.inputs[:0]
+	for entries.more() {
+		step = c.advance(step, entries.number())
+		inputs = append(inputs, sim.Input{Step: step, Payload: values.bytes(entries.number())})
+	}
+	r.highest, r.inputs = max(r.highest, step), inputs
+	return r.bulk.AddInputs(inputs)
+}
+
+func (r *recordReader) readList(c *cursor, kind replay.Kind, mayKeep bool) error {
+	entries, values, err := r.openList(c, mayKeep)
 	for step := r.base; err == nil && c.err == nil && entries.more(); {
 		step = c.advance(step, entries.number())
 		record := replay.Record{Kind: kind, Step: step, Data: values.bytes(entries.number())}
@@ -207,13 +246,15 @@ func (r *recordReader) readStored(c *cursor, kind replay.Kind) error {
 	if err != nil {
 		return err
 	}
-	data.entries, r.steps = bytes.Clone(entries.rest), r.steps[:0]
-	for step := r.base; entries.more(); entries.number() {
-		step = c.advance(step, entries.number())
+	data.entries, r.steps = r.keep(entries.rest), r.steps[:0]
+	for step := r.base; entries.more(); {
+		if step = c.advance(step, entries.number()); entries.number() > r.largestValue {
+			return limits.Snapshot.Exceeded(fmt.Sprint("the snapshot or state of step ", step))
+		}
 		r.steps, r.highest = append(r.steps, step), max(r.highest, step)
 	}
 	if kind == replay.KindState {
-		return r.builder.AddStates(r.steps, data.load)
+		return r.bulk.AddStates(r.steps, data.loadState)
 	}
 	for i, step := range r.steps {
 		if err := r.add(replay.Record{Kind: kind, Step: step, Load: func() ([]byte, error) { return data.load(i) }}); err != nil {
@@ -224,6 +265,9 @@ func (r *recordReader) readStored(c *cursor, kind replay.Kind) error {
 }
 
 func (r *recordReader) readFrames(c *cursor) error {
+	if err := r.budget.spend(uint64(len(c.rest)), frameCost); err != nil {
+		return err
+	}
 	for step := r.base; c.more(); {
 		entry, count := c.number(), uint64(1)
 		if entry&frameRepeats != 0 {
@@ -234,10 +278,10 @@ func (r *recordReader) readFrames(c *cursor) error {
 		if entry&frameDropped != 0 {
 			frame.DroppedTime = math.Float64frombits(c.uint64())
 		}
-		if err := r.spend(count, frameCost); err != nil || c.err != nil {
-			return err
+		if c.err != nil {
+			return c.err
 		}
-		if err := r.builder.AddFrames(frame, stride, int(count)); err != nil {
+		if err := r.bulk.AddFrames(frame.End, stride, int(min(count, math.MaxInt)), frame.DroppedTime); err != nil {
 			return err
 		}
 		step += stride * int(count)

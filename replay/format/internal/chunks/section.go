@@ -17,7 +17,8 @@ type sectionWriter struct {
 	packer packing.Packer
 	packed []byte
 	// plain switches compression off.
-	plain bool
+	plain  bool
+	budget budget
 }
 
 func appendSection(body []byte, kind byte, content []byte) []byte {

@@ -1,11 +1,14 @@
 package chunks
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/sim"
 )
 
 // A chunk is written at each Flush, and when it has gathered this much.
@@ -50,7 +53,7 @@ type Sink struct {
 
 // NewSink returns a sink that writes to w.
 func NewSink(w io.Writer) *Sink {
-	return &Sink{err: errNotBegun, end: -1, reached: -1, parts: map[string]*series{}, chunkWriter: chunkWriter{writer: w}}
+	return &Sink{err: errNotBegun, end: -1, reached: -1, parts: map[string]*series{}, chunkWriter: chunkWriter{writer: w, sectionWriter: sectionWriter{budget: newBudget()}}}
 }
 
 // NewPlainSink returns a sink that compresses nothing, for a caller that
@@ -92,6 +95,24 @@ func (s *Sink) Add(record replay.Record) error {
 		s.quickUntil = min(cap(c.sums), chunkChecksums)
 	}
 	return err
+}
+
+// AddChecksums is Add for the checksums of consecutive steps.
+func (s *Sink) AddChecksums(first int, sums []sim.Checksum) error {
+	c := &s.checksums
+	for len(sums) > 0 {
+		n := min(len(sums), s.quickUntil-len(c.sums))
+		if n > 0 && first == c.next && c.stride == 1 {
+			c.sums, c.next, s.step = append(c.sums, sums[:n]...), first+n, first+n-1
+		} else {
+			n = 1
+			if err := s.Add(replay.Record{Kind: replay.KindChecksum, Step: first, Checksum: sums[0]}); err != nil {
+				return err
+			}
+		}
+		first, sums = first+n, sums[n:]
+	}
+	return nil
 }
 
 func (s *Sink) add(record *replay.Record) (err error) {
@@ -171,7 +192,8 @@ func (s *Sink) Flush() error {
 	return s.err
 }
 
-// Close flushes and writes the index. It may be called again.
+// Close flushes and writes the index, and then reports a file that a reader would
+// refuse for its size. It may be called again.
 func (s *Sink) Close() error {
 	if s.err == errClosed {
 		return nil
@@ -185,7 +207,7 @@ func (s *Sink) Close() error {
 		return s.err
 	}
 	s.err = errClosed
-	return nil
+	return cmp.Or(limits.FileSize.Check("the file", s.written), s.budget.refusal())
 }
 
 // Write writes a whole recording, and closes the sink.

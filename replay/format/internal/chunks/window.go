@@ -1,10 +1,9 @@
 package chunks
 
 import (
+	"bytes"
 	"errors"
 	"io"
-	"slices"
-	"sync"
 )
 
 // Reads start small after each skip, and grow while the file
@@ -14,9 +13,6 @@ const (
 	maxRead = 256 << 10
 	// Reading through a span this short is quicker than another call.
 	minSkip = 4 << 10
-
-	maxPrefetch = 32 << 20
-	prefetchers = 32
 )
 
 var errShrank = errors.New("the file became shorter while it was read")
@@ -34,13 +30,12 @@ func readAt(r io.ReaderAt, to []byte, offset int64) error {
 
 // A window reads a file forwards through a buffer.
 type window struct {
-	reader io.ReaderAt
-	size   int64
-	// pieces lie ahead, in order, and have been read already.
-	pieces []piece
+	reader     io.ReaderAt
+	size       int64
+	prefetcher prefetcher
 
 	current piece
-	// buffer is reused for what is not in a piece.
+	// buffer is reused for what is not prefetched.
 	buffer []byte
 	ahead  int64
 }
@@ -66,15 +61,11 @@ func (w *window) bytes(offset, length int64) ([]byte, error) {
 }
 
 func (w *window) moveTo(offset, length int64) error {
-	for len(w.pieces) > 0 && w.pieces[0].end() <= offset {
-		w.pieces = w.pieces[1:]
-	}
-	if len(w.pieces) > 0 && w.pieces[0].has(offset, length) {
-		w.current = w.pieces[0]
-		return nil
-	}
 	if offset > w.current.end()+minSkip {
 		w.ahead = 0
+	}
+	if w.current = w.prefetcher.pieceAt(offset); w.current.has(offset, length) {
+		return nil
 	}
 	w.ahead = min(max(2*w.ahead, minRead), maxRead)
 	size := min(max(length, w.ahead), w.size-offset)
@@ -89,36 +80,14 @@ func (w *window) moveTo(offset, length int64) error {
 	return err
 }
 
-// prefetch reads what lies between the spans, from an offset on. It has many
-// reads under way at once, since on a cold disk each is mostly waiting.
-func (w *window) prefetch(from int64, spans []span) {
-	var gaps []span
-	total := int64(0)
-	for _, s := range spans {
-		if s.end-s.start < minSkip || s.start < from {
-			continue
-		}
-		if size := s.start - from; size <= maxRead && total+size <= maxPrefetch {
-			gaps, total = append(gaps, span{from, s.start}), total+size
-		}
-		from = s.end
+// keep returns the last range as bytes that stay valid.
+func (w *window) keep(data []byte) []byte {
+	// A range this long was read into the buffer, which is cheaper to give up than to copy.
+	if len(data) > maxRead && 2*len(data) > cap(w.buffer) {
+		w.buffer, w.current = nil, piece{}
+		return data
 	}
-	all := make([]byte, total)
-	w.pieces = make([]piece, len(gaps))
-	for i, gap := range gaps {
-		w.pieces[i], all = piece{gap.start, all[:gap.end-gap.start]}, all[gap.end-gap.start:]
-	}
-	var readers sync.WaitGroup
-	for share := range slices.Chunk(w.pieces, len(gaps)/prefetchers+1) {
-		readers.Go(func() {
-			for i, p := range share {
-				if readAt(w.reader, p.data, p.start) != nil {
-					share[i].data = nil // The walk will try again, and report it.
-				}
-			}
-		})
-	}
-	readers.Wait()
+	return bytes.Clone(data)
 }
 
 // blankFrom reports whether the file has only zeros from an offset on, and more

@@ -78,6 +78,7 @@ func (w *chunkWriter) store(l *list, inline, stored byte) byte {
 	if w.plain || len(l.data) < minStored {
 		return inline
 	}
+	w.charge(1, dataCost)
 	w.beginChunk(chunkData)
 	w.out = w.appendPacked(w.out, dataBytes, l.data)
 	w.endChunk()
@@ -87,9 +88,26 @@ func (w *chunkWriter) store(l *list, inline, stored byte) byte {
 
 func (w *chunkWriter) appendList(kind byte, l *list) {
 	if l.count > 0 {
+		w.charge(uint64(l.count), valueCost)
 		w.content = l.drain(w.content[:0])
+		w.appendContent(kind)
+	}
+}
+
+// appendContent appends a section of records. Checksums would not compress.
+func (w *chunkWriter) appendContent(kind byte) {
+	w.charge(uint64(len(w.content)), 1)
+	if kind == sectionChecksums || kind == sectionPart {
+		w.out = appendSection(w.out, kind, w.content)
+	} else {
 		w.out = w.appendPacked(w.out, kind, w.content)
 	}
+}
+
+func (w *chunkWriter) appendSeries(kind byte, prefix []byte, s *series, base int) {
+	w.charge(uint64(len(s.sums)), checksumCost)
+	w.content = s.drain(prefix, base)
+	w.appendContent(kind)
 }
 
 // appendRecords turns all that was gathered into chunks.
@@ -102,14 +120,14 @@ func (s *Sink) appendRecords() {
 	states := s.store(&s.states, sectionStates, sectionStoredStates)
 	s.beginChunk(chunkRecords)
 	if len(s.checksums.sums) > 0 {
-		s.content = s.checksums.drain(s.content[:0], s.base)
-		s.out = appendSection(s.out, sectionChecksums, s.content)
+		s.appendSeries(sectionChecksums, s.content[:0], &s.checksums, s.base)
 	}
 	s.appendParts()
 	s.appendList(snapshots, &s.snapshots)
 	s.appendList(states, &s.states)
 	if s.content = s.frames.drain(s.content[:0]); len(s.content) > 0 {
-		s.out = s.appendPacked(s.out, sectionFrames, s.content)
+		s.charge(uint64(len(s.content)), frameCost)
+		s.appendContent(sectionFrames)
 	}
 	s.appendList(sectionMarks, &s.marks)
 	s.appendList(sectionInputs, &s.inputs)
@@ -131,14 +149,13 @@ func (s *Sink) appendParts() {
 	slices.Sort(s.names)
 	for _, name := range s.names {
 		s.content = append(binary.AppendUvarint(s.content[:0], uint64(len(name))), name...)
-		s.content = s.parts[name].drain(s.content, s.base)
-		s.out = appendSection(s.out, sectionPart, s.content)
+		s.appendSeries(sectionPart, s.content, s.parts[name], s.base)
 	}
 }
 
 func (s *Sink) appendStep(kind byte, step int) {
 	if step >= 0 {
 		s.content = binary.AppendUvarint(s.content[:0], uint64(step-s.base))
-		s.out = appendSection(s.out, kind, s.content)
+		s.appendContent(kind)
 	}
 }

@@ -8,14 +8,12 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/replayd/replayd/internal/jsontree"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
 )
-
-var errTooDeep = fmt.Errorf("the JSON is nested more than %d levels deep", maxDepth)
 
 // A precision says what to do with a number that JavaScript would change.
 type precision bool
@@ -84,7 +82,7 @@ func appendObject(dst, object []byte, numbers precision) (_ []byte, err error) {
 	if values["__proto__"] != nil {
 		return nil, errors.New(`four.js allows no key named "__proto__"`)
 	}
-	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(jsontree.KeyRank(a), jsontree.KeyRank(b)) })
 	dst = append(dst, '{')
 	for i, key := range keys {
 		if i > 0 {
@@ -95,16 +93,6 @@ func appendObject(dst, object []byte, numbers precision) (_ []byte, err error) {
 		}
 	}
 	return append(dst, '}'), nil
-}
-
-// rank orders keys as JavaScript does: array indexes rising, then all others.
-func rank(key string) uint64 {
-	if key == "0" || key != "" && '1' <= key[0] && key[0] <= '9' {
-		if index, err := strconv.ParseUint(key, 10, 32); err == nil {
-			return index
-		}
-	}
-	return math.MaxUint32
 }
 
 func pathSegment(key string) string {

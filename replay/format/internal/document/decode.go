@@ -7,18 +7,15 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
 )
 
-const (
-	newestVersion = 2
-	// maxDepth is the nesting that four.js allows, counted from the top of the document.
-	maxDepth = 1024
-)
+const newestVersion = 2
 
-// Decode reads a document as strictly as four.js does, but of any size. Of
-// several faults it reports the one that four.js would.
+// Decode reads a document as strictly as four.js does, but within our own
+// limits. Of several faults it reports the one that four.js would.
 func Decode(text []byte) (*Document, error) {
 	root, err := parse(text)
 	if err != nil {
@@ -46,8 +43,9 @@ func Decode(text []byte) (*Document, error) {
 }
 
 func parse(text []byte) ([]byte, error) {
-	if rawjson.Depth(text) > maxDepth {
-		return nil, &textfile.Error{Err: classified{ErrLimit, errTooDeep}}
+	// Depth leaps over the long strings that snapshots are.
+	if err := limits.Nesting.Check("the JSON", int64(rawjson.Depth(text))); err != nil {
+		return nil, &textfile.Error{Err: classified{ErrLimit, err}}
 	}
 	root, offset, err := new(rawjson.Scanner).Value(text)
 	if rest := bytes.TrimLeft(text[offset:], " \t\r\n"); err == nil && len(rest) > 0 {
@@ -156,6 +154,10 @@ func readBase64(value []byte) ([]byte, error) {
 		return nil, rawjson.Expected("a string of base64", value)
 	}
 	text := rawjson.Unquote(value)
+	size := len(bytes.TrimRight(text, "=")) * 3 / 4
+	if err := limits.Snapshot.Check("the snapshot", int64(size)); err != nil {
+		return nil, err
+	}
 	data, err := strictBase64.AppendDecode([]byte{}, text)
 	if err != nil {
 		return nil, fmt.Errorf("expected padded base64: %w", err)

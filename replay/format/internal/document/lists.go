@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
@@ -58,6 +59,9 @@ func (d *Document) readInputs(list []byte) error {
 }
 
 func (d *Document) readFrames(list []byte) error {
+	if d.Frames = plainFrames(list); d.Frames != nil {
+		return nil
+	}
 	return readList(list, "stepCount", "droppedTime", func(count int, value []byte) error {
 		dropped, ok := rawjson.Number(value)
 		if !ok || dropped < 0 {
@@ -66,6 +70,41 @@ func (d *Document) readFrames(list []byte) error {
 		d.Frames = append(d.Frames, Frame{count, dropped})
 		return nil
 	})
+}
+
+// plainFrames reads a list whose frames are all sound and spelled as four.js
+// spells them, several times faster than [readList]. For any other it returns nil.
+func plainFrames(list []byte) []Frame {
+	const opening, between = `{"stepCount":`, `,"droppedTime":`
+	rest, isList := bytes.CutPrefix(list, []byte("["))
+	if !isList || !bytes.HasPrefix(rest, []byte(opening)) {
+		return nil
+	}
+	frames := make([]Frame, 0, len(list)/len(opening+"0"+between+"0},"))
+	for len(rest) > 0 {
+		var count, dropped []byte
+		count, rest = cutNumber(rest, opening)
+		dropped, rest = cutNumber(rest, between)
+		steps, isCount := rawjson.Count(count)
+		seconds, isNumber := rawjson.Number(dropped)
+		if !isCount || !isNumber || seconds < 0 || rest[0] != '}' {
+			return nil
+		}
+		frames, rest = append(frames, Frame{steps, seconds}), rest[len("},"):]
+	}
+	return frames
+}
+
+// cutNumber takes what stands between a prefix and the end of its member, or nothing.
+func cutNumber(text []byte, prefix string) (number, rest []byte) {
+	if len(text) < len(prefix) || string(text[:len(prefix)]) != prefix {
+		return nil, text
+	}
+	end := len(prefix)
+	for text[end] != ',' && text[end] != '}' {
+		end++
+	}
+	return text[len(prefix):end], text[end:]
 }
 
 func (d *Document) readSnapshots(list []byte) error {

@@ -13,8 +13,13 @@ import (
 	"github.com/replayd/replayd/sim"
 )
 
-// maxFrames is about 1 GiB of text, far more than JavaScript holds in a string.
-const maxFrames = 1 << 25
+// What four.js can read, and so what may be written.
+const (
+	// maxFrames is about 1 GiB of text, far more than JavaScript holds in a string.
+	maxFrames = 1 << 25
+	// maxDepth is counted from the top of the document.
+	maxDepth = 1024
+)
 
 // Read decodes a document into a recording and its warnings.
 func Read(text []byte) (*replay.Recording, []string, error) {
@@ -150,7 +155,7 @@ func convert(value []byte, depth int, numbers precision) ([]byte, error) {
 	case textfile.FirstInvalid(value) >= 0:
 		return nil, errors.New("its JSON is not UTF-8")
 	case depth+rawjson.Depth(value) > maxDepth:
-		return nil, errTooDeep
+		return nil, fmt.Errorf("the JSON is nested more than %d levels deep", maxDepth)
 	}
 	return appendCanonical(nil, bytes.TrimSpace(value), numbers)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/advice"
@@ -22,11 +23,12 @@ type Decoder struct {
 	step    int             // of the last record
 	ended   bool
 	torn    bool
-	// printed is set if the records stand in an engine's log. lineTaken is set
-	// if the unfinished line at offset has given its record.
-	printed, lineTaken bool
-	// headerWarnings are repeated in every result.
-	headerWarnings []string
+	// printed is set if the records stand in an engine's log, and taken then
+	// counts those that the line at offset has given.
+	printed bool
+	taken   int
+	// warnings are repeated in every result.
+	warnings []string
 }
 
 // Decode reads text that [textfile.Salvage] returned. It may be called again
@@ -35,6 +37,9 @@ type Decoder struct {
 // the Decoder must not be used again.
 func (d *Decoder) Decode(text []byte) (*replay.Recording, []string, error) {
 	defer func() { d.scanner = rawjson.Scanner{} }()
+	if d.builder == nil && IsWrapped(text) {
+		return nil, nil, &textfile.Error{Line: 1, Err: errWrapped}
+	}
 	for !d.printed {
 		d.offset = skipBlank(text, d.offset)
 		if d.offset == len(text) {
@@ -77,6 +82,9 @@ func (d *Decoder) object(text []byte, start int) (object []byte, offset int, err
 // stopAt decides whether the broken record at d.offset is damage, or only the
 // end of a file that was cut off.
 func (d *Decoder) stopAt(text []byte, faultOffset int, cause error) (*replay.Recording, []string, error) {
+	if err := tooDeep(text[d.offset:max(faultOffset, d.offset)]); err != nil {
+		return nil, nil, textfile.At(text, d.offset, err)
+	}
 	next := d.nextRecord(text, errors.Is(cause, rawjson.ErrCutOff))
 	if next >= 0 && faultOffset >= next {
 		// The parser ran on into the good record, but the fault lies before it.
@@ -89,11 +97,21 @@ func (d *Decoder) stopAt(text []byte, faultOffset int, cause error) (*replay.Rec
 	return d.result(text, fault)
 }
 
+// tooDeep explains a record at which the parser gave up for its nesting.
+func tooDeep(start []byte) error {
+	if limits.NestsDeeper(start, limits.Nesting.Max()+1) { // The record is a level itself.
+		return limits.Nesting.Exceeded("the nesting of this record")
+	}
+	return nil
+}
+
 // nextRecord returns the offset of the first whole record that starts a line
 // after the broken one at d.offset, or -1. If that one is sound as far as it
 // goes, lines that are indented further are taken as a part of it.
 func (d *Decoder) nextRecord(text []byte, soundSoFar bool) int {
 	indent := d.offset - (bytes.LastIndexByte(text[:d.offset], '\n') + 1)
+	// Lines that each open an object would be parsed over and over. No cut leaves those.
+	patience := 16*(len(text)-d.offset) + 1<<20
 	for start := d.offset; ; {
 		distance := bytes.IndexByte(text[start:], '\n')
 		if distance < 0 {
@@ -105,7 +123,8 @@ func (d *Decoder) nextRecord(text []byte, soundSoFar bool) int {
 		if soundSoFar && start-(bytes.LastIndexByte(text[:start], '\n')+1) > indent {
 			continue
 		}
-		if object, _, err := d.object(text, start); err == nil && isRecordOrHeader(object) {
+		object, end, err := d.object(text, start)
+		if patience -= end - start; patience < 0 || err == nil && isRecordOrHeader(object) {
 			return start
 		}
 	}
@@ -117,7 +136,7 @@ func (d *Decoder) result(text []byte, ignored *textfile.Error) (*replay.Recordin
 	}
 	d.torn = ignored != nil
 	recording := d.builder.Recording()
-	warnings := slices.Concat(d.headerWarnings, advice.Warnings(recording))
+	warnings := slices.Concat(d.warnings, advice.Warnings(recording))
 	if !d.ended {
 		warning := fmt.Sprintf("the recording has no end, so it is still being written or was cut off; it is read up to step %d", recording.LastStep())
 		if ignored != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
@@ -22,10 +23,11 @@ const flushSize = 32 << 10
 // It takes what a [replay.Builder] has accepted, with steps that never decrease,
 // and checks neither again. After a failed write every call returns that error.
 type Encoder struct {
-	writer io.Writer
-	buffer []byte
-	names  []string // scratch space for sorting parts
-	err    error
+	writer  io.Writer
+	buffer  []byte
+	names   []string // scratch space for sorting parts
+	written int64
+	err     error
 }
 
 // NewEncoder starts a recording with its header.
@@ -89,23 +91,32 @@ func (e *Encoder) Reached(step int) {
 func (e *Encoder) Flush() error {
 	if e.err == nil && len(e.buffer) > 0 {
 		_, e.err = e.writer.Write(e.buffer)
-		e.buffer = e.buffer[:0]
+		e.written, e.buffer = e.written+int64(len(e.buffer)), e.buffer[:0]
 	}
 	return e.err
 }
 
+// Finish flushes, and then reports a text that a reader would refuse for its size.
+func (e *Encoder) Finish() error {
+	if err := e.Flush(); err != nil {
+		return err
+	}
+	return limits.CheckWholeFile(e.written)
+}
+
 func (e *Encoder) appendValue(line []byte, record *replay.Record) (_ []byte, err error) {
+	if record.Load != nil {
+		if record.Data, err = record.Load(); err != nil {
+			return nil, err
+		}
+	}
 	switch record.Kind {
 	case replay.KindChecksum:
 		return appendChecksum(line, record.Checksum), nil
 	case replay.KindParts:
 		return e.appendParts(line, record.Parts), nil
 	case replay.KindSnapshot:
-		data := record.Data
-		if record.Load != nil {
-			data, err = record.Load()
-		}
-		return append(base64.StdEncoding.AppendEncode(append(line, '"'), data), '"'), err
+		return append(base64.StdEncoding.AppendEncode(append(line, '"'), record.Data), '"'), nil
 	case replay.KindState, replay.KindInput:
 		if textfile.FirstInvalid(record.Data) >= 0 {
 			return nil, errors.New("its JSON is not UTF-8")

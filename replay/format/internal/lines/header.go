@@ -11,6 +11,8 @@ import (
 	"github.com/replayd/replayd/sim"
 )
 
+var headerKeys = [...]string{"replay", "target", "fixedDeltaTime", "seed", "configuration", "metadata", "firstStep"}
+
 func (d *Decoder) addHeader(object []byte) error {
 	header, err := parseHeader(object)
 	if err != nil {
@@ -20,7 +22,8 @@ func (d *Decoder) addHeader(object []byte) error {
 		return err
 	}
 	d.step = header.FirstStep
-	d.headerWarnings = headerWarnings(object)
+	d.warnings = headerWarnings(object)
+	d.warnOfMisspelling(object, headerKeys[:])
 	return nil
 }
 
@@ -39,8 +42,8 @@ func headerWarnings(object []byte) (warnings []string) {
 }
 
 func parseHeader(object []byte) (header replay.Header, err error) {
-	var values [7][]byte
-	if err := pick(object, []string{"replay", "target", "fixedDeltaTime", "seed", "configuration", "metadata", "firstStep"}, values[:]); err != nil {
+	var values [len(headerKeys)][]byte
+	if _, err := pick(object, headerKeys[:], values[:]); err != nil {
 		return header, err
 	}
 	fileVersion, target, fixedDeltaTime, seed, configuration, metadata, firstStep := values[0], values[1], values[2], values[3], values[4], values[5], values[6]
@@ -87,7 +90,7 @@ func parseTarget(value []byte) (sim.Info, error) {
 	}
 	keys := []string{"name", "version"}
 	var values [2][]byte
-	if err := pick(value, keys, values[:]); err != nil {
+	if _, err := pick(value, keys, values[:]); err != nil {
 		return sim.Info{}, err
 	}
 	var texts [2]string

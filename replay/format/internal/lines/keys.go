@@ -28,25 +28,28 @@ var recordKeys = [...]string{
 	replay.KindEnd:      "end",
 }
 
-// pick sets values[i] to the object's value for keys[i], in any letter case.
+// pick sets values[i] to the object's value for keys[i], in any letter case,
+// and counts the other keys.
 // A null is left out, as serializers write it for what is absent, except where
 // it can mean something to a target.
-func pick(object []byte, keys []string, values [][]byte) error {
+func pick(object []byte, keys []string, values [][]byte) (unknown int, err error) {
 	for key, value := range rawjson.Members(object) {
+		unknown++
 		for i, name := range keys {
 			if len(key) != len(name) || !strings.EqualFold(string(key), name) {
 				continue
 			}
 			if values[i] != nil {
-				return inField(name, errors.New("the key is given twice; put each on a line of its own"))
+				return 0, inField(name, errors.New("the key is given twice; put each on a line of its own"))
 			}
 			if value[0] != 'n' || name == "input" || name == "configuration" {
 				values[i] = value
 			}
+			unknown--
 			break
 		}
 	}
-	return nil
+	return unknown, nil
 }
 
 func hasKey(object []byte, name string) bool {

@@ -2,18 +2,20 @@ package lines
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
 )
 
 // This file reads a recording that a game has printed into its engine's log:
-// each record on a line, behind any prefix, among other lines.
+// each record within a line, behind any prefix, among other lines.
 
 var (
 	// An object is ours if it starts with one of our keys. Serializers may sort them.
@@ -35,7 +37,7 @@ func HasHeader(text []byte) bool {
 		start := bytes.LastIndexByte(text[:at], '\n') + 1
 		var line []byte
 		line, text, _ = bytes.Cut(text[start:], []byte{'\n'})
-		if object, _, _ := d.findPrinted(textfile.AppendPlain(nil, line)); object != nil {
+		if object, _, _ := d.findPrinted(textfile.AppendPlain(nil, line), 0); object != nil {
 			return true
 		}
 	}
@@ -67,13 +69,8 @@ func (d *Decoder) decodePrinted(text []byte) (*replay.Recording, []string, error
 			plain = textfile.AppendPlain(plain[:0], line)
 			line = plain
 		}
-		if d.lineTaken {
-			line = nil
-		}
-		object, column, err := d.findPrinted(line)
-		if object != nil {
-			column, err = 0, d.add(object)
-		} else if err != nil && d.builder != nil && !d.ended && !d.anyPrinted(text[d.offset+size:]) {
+		column, err := d.addPrinted(line)
+		if isBroken := column > 0; isBroken && !limits.IsRefusal(err) && d.builder != nil && !d.ended && !d.anyPrinted(text[d.offset+size:]) {
 			return d.result(text, &textfile.Error{Err: err})
 		}
 		if err != nil {
@@ -82,29 +79,49 @@ func (d *Decoder) decodePrinted(text []byte) (*replay.Recording, []string, error
 			placed.Column = column
 			return nil, nil, placed
 		}
-		// The rest of an unfinished line may yet bring a record, unless it has had one.
-		if d.lineTaken = !whole && (d.lineTaken || object != nil); !whole {
-			break
+		if !whole {
+			break // The rest of the line may yet bring a record.
 		}
-		d.offset += size + 1
+		d.offset, d.taken = d.offset+size+1, 0
 	}
 	return d.result(text, nil)
 }
 
+// addPrinted adds the records of a line that it has not given before. There are
+// several where a print had no line break. Only an error for broken JSON has a column.
+func (d *Decoder) addPrinted(line []byte) (column int, err error) {
+	for from, count := 0, 1; ; count++ {
+		object, offset, err := d.findPrinted(line, from)
+		if err != nil {
+			_, column = textfile.Position(line, offset)
+			return column, err
+		}
+		if object == nil {
+			return 0, nil
+		}
+		if from = offset; count > d.taken {
+			if err := d.add(object); err != nil {
+				return 0, err
+			}
+			d.taken = count
+		}
+	}
+}
+
 func (d *Decoder) anyPrinted(text []byte) bool {
 	for line := range bytes.Lines(text) {
-		if object, _, _ := d.findPrinted(textfile.AppendPlain(nil, line)); object != nil {
+		if object, _, _ := d.findPrinted(textfile.AppendPlain(nil, line), 0); object != nil {
 			return true
 		}
 	}
 	return false
 }
 
-// findPrinted returns the header or record in a line, or the fault in one and
-// its column, or nothing. The game's other JSON is passed over.
-func (d *Decoder) findPrinted(line []byte) (object []byte, column int, err error) {
+// findPrinted returns a line's next header or record and the offset after it, or
+// the fault in one and its offset, or nothing. The game's other JSON is passed over.
+func (d *Decoder) findPrinted(line []byte, from int) (object []byte, offset int, err error) {
 	const mostTries = 16 // keeps a line of braces from taking quadratic time
-	for start, tries := 0, 0; tries < mostTries; tries++ {
+	for start, tries := from, 0; tries < mostTries; tries++ {
 		distance := bytes.IndexByte(line[start:], '{')
 		if distance < 0 {
 			break
@@ -114,15 +131,14 @@ func (d *Decoder) findPrinted(line []byte) (object []byte, column int, err error
 		object, end, err := d.scanner.Value(rest)
 		switch {
 		case err == nil && (isHeader(object) || d.builder != nil && isRecord(object)):
-			return object, 0, nil
+			return object, start + end, nil
 		case err == nil:
 			start += end
 		case d.builder != nil && brokenStart.Match(rest):
 			if errors.Is(err, rawjson.ErrCutOff) {
 				err = errCutByLog
 			}
-			_, column = textfile.Position(line, start+end)
-			return nil, column, err
+			return nil, start + end, cmp.Or(tooDeep(rest[:end]), err)
 		default:
 			start++
 		}

@@ -17,8 +17,10 @@ func (d *Decoder) add(object []byte) error {
 		return d.addHeader(object)
 	}
 	var values [len(recordKeys)][]byte
-	if err := pick(object, recordKeys[:], values[:]); err != nil {
+	if unknown, err := pick(object, recordKeys[:], values[:]); err != nil {
 		return err
+	} else if unknown > 0 {
+		d.warnOfMisspelling(object, recordKeys[:])
 	}
 	if values[keyStep] == nil && hasKey(object, "replay") {
 		return errors.New("a second header: the file holds more than one run; split it before this line, and have the game start a new file for each run")
@@ -151,7 +153,7 @@ func parseFrame(value []byte) (droppedTime float64, err error) {
 		return 0, rawjson.Expected(`an object such as {"droppedTime":0}`, value)
 	}
 	var values [1][]byte
-	if err := pick(value, []string{"droppedTime"}, values[:]); err != nil || values[0] == nil {
+	if _, err := pick(value, []string{"droppedTime"}, values[:]); err != nil || values[0] == nil {
 		return 0, err
 	}
 	droppedTime, ok := rawjson.Number(values[0])

@@ -16,6 +16,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/chunks"
 	"github.com/replayd/replayd/replay/format/internal/packing"
@@ -47,6 +48,9 @@ var (
 func Write(w io.Writer, recording *replay.Recording) error {
 	var file bytes.Buffer
 	if err := chunks.NewPlainSink(&file).Write(recording); err != nil {
+		return err
+	}
+	if err := limits.Unpacked.Check("the link's content", int64(file.Len())); err != nil {
 		return err
 	}
 	packer := packing.Packer{Tight: true}

@@ -1,5 +1,4 @@
-// Package losses words what a format with no place for checksums, states or
-// marks leaves out of a recording. It knows no format.
+// Package losses words what a format leaves out of a recording. It knows no format.
 package losses
 
 import (
@@ -46,19 +45,12 @@ func Observations(recording *replay.Recording) (l List) {
 
 // hasOwnFrames is false if every step is a frame, as in a file that has none.
 func hasOwnFrames(recording *replay.Recording) bool {
-	count := recording.FrameCount()
-	if count != recording.LastStep()-recording.FirstStep() {
+	if recording.FrameCount() != recording.LastStep()-recording.FirstStep() {
 		return true
 	}
-	// Frames that were not recorded cost no memory, so there may be 2^53 of them.
-	for record, err := range recording.Records() {
-		if err == nil && record.Kind == replay.KindFrame {
-			for i := range count {
-				if recording.Frame(i) != (replay.Frame{End: recording.FirstStep() + i + 1}) {
-					return true
-				}
-			}
-			break
+	for i, frame := range recording.RecordedFrames() {
+		if frame != (replay.Frame{End: recording.FirstStep() + i + 1}) {
+			return true
 		}
 	}
 	return false

@@ -6,11 +6,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
-	"strconv"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/replayd/replayd/internal/limits"
 )
 
 const (
@@ -18,25 +18,7 @@ const (
 	maxWindow = 8 << 20
 	// window is what a Packer uses, and so about what it keeps in memory.
 	window = 1 << 20
-
-	limitVariable  = "REPLAYD_MAX_UNPACKED_MIB"
-	defaultLimitMB = 1024
 )
-
-// Limit returns how many bytes a snapshot, or a file's records, may unpack to.
-func Limit() uint64 {
-	if mib, err := strconv.ParseUint(os.Getenv(limitVariable), 10, 32); err == nil && mib > 0 {
-		return mib << 20
-	}
-	return defaultLimitMB << 20
-}
-
-// A LimitError says that something unpacks to more than [Limit].
-type LimitError struct{ What string }
-
-func (e LimitError) Error() string {
-	return fmt.Sprintf("%s would take more than the limit of %d MiB in memory; set %s to raise it", e.What, Limit()>>20, limitVariable)
-}
 
 // A Packer compresses. The zero value is ready, and is quick rather than tight.
 type Packer struct {
@@ -68,8 +50,8 @@ var decoders = sync.Pool{New: func() any {
 func Unpack(frame []byte, size uint64) (content []byte, err error) {
 	// Below this a claim costs little, and sparing the stream's copies pays.
 	plausible := 64<<10 + 32*uint64(len(frame))
-	if size > 1<<20 && size > Limit() {
-		return nil, LimitError{"the compressed data"}
+	if size > 1<<20 && size > uint64(limits.Unpacked.Max()) {
+		return nil, limits.Unpacked.Exceeded("the unpacked data")
 	}
 	decoder := decoders.Get().(*zstd.Decoder)
 	defer decoders.Put(decoder)

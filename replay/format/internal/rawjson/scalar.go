@@ -20,6 +20,9 @@ func Number(value []byte) (float64, bool) {
 	if len(value) == 0 || !IsNumber(value) {
 		return 0, false
 	}
+	if len(value) == 1 && value[0] != '-' {
+		return float64(value[0] - '0'), true
+	}
 	f, err := strconv.ParseFloat(string(value), 64)
 	return f, err == nil
 }

@@ -79,7 +79,14 @@ func skipSeparators(text []byte, i int) int {
 
 // stringEnd returns the offset after the string that opens at start.
 func stringEnd(text []byte, start int) int {
-	for i := start + 1; ; i++ {
+	// Most strings are keys, and end before a search would have begun to pay.
+	i := start + 1
+	for short := min(i+16, len(text)); i < short && text[i] != '\\'; i++ {
+		if text[i] == '"' {
+			return i + 1
+		}
+	}
+	for ; ; i++ {
 		distance := bytes.IndexByte(text[i:], '"')
 		if distance < 0 {
 			return len(text)

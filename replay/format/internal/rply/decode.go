@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/replay/format/internal/advice"
@@ -131,6 +132,9 @@ func delivered(inputs []entry) (found []entry, warnings []string, err error) {
 	var missed advice.Tally
 	for i, input := range inputs {
 		if !json.Valid(input.data) || textfile.FirstInvalid(input.data) >= 0 {
+			if err := limits.CheckNesting(fmt.Sprint("the nesting of the input of frame ", input.frame), input.data); err != nil {
+				return nil, nil, at(input.offset, err)
+			}
 			return nil, nil, at(input.offset, fmt.Errorf("the input of frame %d is not JSON in UTF-8: %.40q", input.frame, input.data))
 		}
 		if bisect(inputs, input.frame) == i {

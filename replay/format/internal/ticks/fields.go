@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/replayd/replayd/internal/limits"
 	"github.com/replayd/replayd/internal/textfile"
 	"github.com/replayd/replayd/replay/format/internal/rawjson"
 )
@@ -19,6 +20,9 @@ func parse(text []byte) ([]byte, error) {
 	root, offset, err := new(rawjson.Scanner).Value(text)
 	if rest := bytes.TrimLeft(text[offset:], space); err == nil && len(rest) > 0 {
 		offset, err = len(text)-len(rest), errors.New("more text follows the end of the recording")
+	}
+	if refusal := limits.CheckNesting("the document's nesting", text[:offset]); refusal != nil {
+		return nil, &textfile.Error{Err: refusal}
 	}
 	if err != nil {
 		return nil, textfile.At(text, offset, err)

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/targets"
+)
+
+// An engine is a host, and how the command line opens files on it.
+type engine struct {
+	*host.Host
+	request host.OpenRequest
+}
+
+func (a *app) newEngine(ctx context.Context, f targetFlags, options host.Options) (*engine, error) {
+	command, err := splitFlag("--target", f.target)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.checkConfig(); err != nil {
+		return nil, err
+	}
+	options.Finder, options.Timeout = targets.Finder{Config: f.config, Roots: []string{"."}, Ask: a.trustPrompt(ctx)}, f.timeout
+	if f.showLog {
+		options.Log = a.err.targetLine
+	}
+	options.CommandLine = true
+	return &engine{host.New(options), host.OpenRequest{Command: command, IgnoreVersion: f.ignoreVersion, Read: f.read.options}}, nil
+}
+
+func (e *engine) requestFor(path string) host.OpenRequest {
+	request := e.request
+	request.Path = path
+	return request
+}
+
+// openSides opens the files of a comparison, and returns the first.
+func (e *engine) openSides(ctx context.Context, paths []string, f compareFlags) (*host.Player, host.Comparison, error) {
+	against, err := splitFlag("--against", f.against)
+	if err != nil {
+		return nil, host.Comparison{}, err
+	}
+	player, others, err := e.OpenSides(ctx, e.request, paths, f.expectLog)
+	return player, host.Comparison{Others: others, Expected: f.expectLog != "", Against: against, Options: f.options}, err
+}
+
+// sidePaths names the players that openSides opens, in order.
+func sidePaths(paths []string, f compareFlags) []string {
+	if f.expectLog != "" {
+		return append(slices.Clip(paths), f.expectLog)
+	}
+	return paths
+}
+
+// withEngine does work under a progress bar, and ends every target before it returns.
+func withEngine[T any](ctx context.Context, a *app, f targetFlags, work func(context.Context, *engine) (T, error)) (none T, _ error) {
+	e, err := a.newEngine(ctx, f, host.Options{})
+	if err != nil {
+		return none, err
+	}
+	defer e.Close()
+	ctx, done := a.err.withProgress(ctx)
+	defer done()
+	return work(ctx, e)
+}
+
+// withPlayer is withEngine for work on one recording, whose warnings it prints.
+func withPlayer[T any](ctx context.Context, a *app, path string, f targetFlags, work func(context.Context, *host.Player) (T, error)) (T, error) {
+	return withEngine(ctx, a, f, func(ctx context.Context, e *engine) (none T, _ error) {
+		player, err := e.Open(ctx, e.requestFor(path))
+		if err != nil {
+			return none, err
+		}
+		a.warnOf(path, player.Info().Warnings)
+		return work(ctx, player)
+	})
+}

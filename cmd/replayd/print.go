@@ -1,0 +1,73 @@
+package main
+
+// What the output of all commands has in common.
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/replayd/replayd/internal/plain"
+	"github.com/replayd/replayd/internal/targets"
+)
+
+func (a *app) printJSON(value any) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := a.out.file.WriteString(plain.ForLog(plain.Text(text.String())))
+	return err
+}
+
+func (t *terminal) warning(text string) {
+	t.line("%s %s", t.paint(yellow, "warning:"), plain.Text(text))
+}
+func (t *terminal) note(text string) { t.line("%s %s", t.paint(cyan, "note:"), plain.Text(text)) }
+func (t *terminal) targetLine(text string) {
+	t.line("%s %s", t.paint(dim, "target:"), plain.Text(text))
+}
+
+// warnOf prints the warnings about a file.
+func (a *app) warnOf(path string, warnings []string) {
+	for _, warning := range warnings {
+		a.err.warning(plain.Line(path + ": " + warning))
+	}
+}
+
+// next suggests the command to run next.
+func (a *app) next(command string, paths []string, flags ...string) {
+	words := []string{command}
+	for _, path := range paths {
+		if strings.HasPrefix(path, "-") { // It would be taken for a flag.
+			path = "./" + path
+		}
+		words = append(words, path)
+	}
+	program := "replayd"
+	if self, err := os.Executable(); err == nil && strings.Contains(filepath.ToSlash(self), "/go-build") && !strings.Contains(self, ".test") {
+		program = "go run ./cmd/replayd"
+	}
+	a.out.line("\n%s %s %s", a.out.paint(dim, "Next:"), program, commandLine(append(words, flags...)...))
+}
+
+// commandLine quotes words, so that they can be pasted into a shell.
+func commandLine(words ...string) string { return plain.Command(targets.JoinCommand(words...)) }
+
+func counted[N int | uint64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replayd/replayd/internal/limits"
+)
+
+// An app is one run of the program.
+type app struct {
+	out, err *terminal
+	json     bool
+	// started is set once the command line has been accepted.
+	started bool
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	var stdio bool
+	root := &cobra.Command{
+		Use: "replayd",
+		Long: `replayd finds the step, the field and the cause when a deterministic replay goes wrong.
+It runs your own simulation, the target, on a recording.
+
+Exit status: 0 for same or success, 1 for diverged or a fault found, 2 for could not check or misuse.`,
+		Example:       "  replayd demo\n  replayd bisect match.replay.jsonl --target \"node target.mjs\"",
+		Version:       programVersion(),
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(command *cobra.Command, args []string) error {
+			err := checkFlags(command, args)
+			a.started = err == nil
+			return cmp.Or(err, limits.Validate())
+		},
+		RunE: func(command *cobra.Command, _ []string) error {
+			switch {
+			case a.json:
+				return errors.New("--json needs a command, as in: replayd info match.replay --json")
+			case stdio:
+				return serve(command.Context(), targetFlags{})
+			}
+			return command.Help()
+		},
+	}
+	addStdio(root, &stdio)
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value, and nothing else")
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	cobra.EnableCommandSorting = false
+	group("Get started", a.demoCommand(), a.initCommand(), a.checkTargetCommand(), a.trustCommand())
+	group("Find a divergence and its cause", a.verifyCommand(), a.bisectCommand(), a.doctorCommand(), a.plotCommand(), a.minimizeCommand(), a.debugCommand())
+	group("Look into a recording", a.infoCommand(), a.stateCommand(), a.findCommand(), a.checksumsCommand())
+	group("Write a recording", a.recordCommand(), a.convertCommand())
+	group("For other programs to start", serveCommand(), dapCommand(), arenaCommand())
+	a.addHelp(root)
+	addCompletions(root)
+	return root
+}

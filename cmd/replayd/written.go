@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/replayd/replayd/internal/plain"
+	"github.com/replayd/replayd/internal/rewrite"
+)
+
+// A writtenFile is what convert and record print with --json.
+type writtenFile struct {
+	File string `json:"file,omitempty"`
+	rewrite.Written
+	Text string `json:"text,omitempty"`
+}
+
+// printWritten keeps off stdout if the recording went there.
+func (a *app) printWritten(path string, written rewrite.Written) {
+	if path != "" {
+		a.out.line("Wrote %s: steps %d to %d, as %s.", plain.Line(path), written.FirstStep, written.LastStep, written.Format)
+	}
+	for _, note := range written.Notes {
+		a.err.note(note)
+	}
+	a.warnOfWriting(written.Format, written.Losses, written.Warnings)
+}
+
+func (a *app) warnOfWriting(format string, losses, warnings []string) {
+	if len(losses) > 0 {
+		a.err.warning(fmt.Sprintf("left out, as %s cannot hold it: %s", format, plain.Line(strings.Join(losses, "; "))))
+	}
+	for _, warning := range warnings {
+		a.err.warning(warning)
+	}
+}

@@ -1,0 +1,89 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/replayd/replayd/internal/rewrite"
+	"github.com/replayd/replayd/internal/targets"
+	"github.com/replayd/replayd/replay"
+)
+
+// A ConvertRequest says what to convert, and how.
+type ConvertRequest struct {
+	// OpenRequest names the recording, and the target that checks a trimmed one.
+	OpenRequest
+	// Reader, if set, stands in for the file at Path.
+	Reader io.Reader
+	rewrite.Conversion
+}
+
+// Convert writes a recording in another format, or a part of it. It does without
+// a target unless the request names one.
+func (h *Host) Convert(ctx context.Context, request ConvertRequest) (rewrite.Written, error) {
+	request.Name = cmp.Or(request.Name, request.Path)
+	if err := h.resolve(&request.Out); err != nil {
+		return rewrite.Written{}, err
+	}
+	file, err := h.readRecording(ctx, request.OpenRequest, request.Reader)
+	if err != nil {
+		return rewrite.Written{}, err
+	}
+	target := func(trimmed *replay.Recording) (*targets.Source, string, error) {
+		switch source, err := h.sourceFor(ctx, request.OpenRequest, file, trimmed); {
+		case err == nil || len(request.Command) > 0 || ctx.Err() != nil:
+			return source, "", err
+		case Describe(err).Kind == ProblemNoTarget:
+			return nil, "there is no target" + h.advice("; give one with --target", ""), nil
+		default:
+			return nil, err.Error(), nil
+		}
+	}
+	written, err := rewrite.Convert(ctx, rewrite.Original{Name: request.Name, File: file}, request.Conversion, target)
+	if _, lossy := errors.AsType[*rewrite.LossError](err); lossy {
+		err = fmt.Errorf("%w %s to convert without that.", err, h.advice("Pass --lossy", `Set "lossy"`)) //nolint:staticcheck // It ends a message of several lines.
+	}
+	return written, err
+}
+
+func (h *Host) resolve(out *rewrite.Destination) error {
+	return out.Resolve(h.advice("--format", "a format"))
+}
+
+// A RecordRequest says what to run, and where its recording goes.
+type RecordRequest struct {
+	// OpenRequest names the target, and the recording whose inputs are run, if any.
+	OpenRequest
+	// TargetName picks a target of replayd.json where there is no recording.
+	TargetName string
+	Plan       rewrite.Plan
+	// Out must have a Path.
+	Out rewrite.Destination
+}
+
+// Record runs a recording's inputs, or none, and writes what the target does now.
+func (h *Host) Record(ctx context.Context, request RecordRequest) (_ rewrite.Written, err error) {
+	if err := h.resolve(&request.Out); err != nil {
+		return rewrite.Written{}, err
+	}
+	from, open := rewrite.Idle(request.TargetName), request.OpenRequest
+	if request.Path == "" {
+		open.Path, open.Name = request.Out.Path, request.Out.Path
+	} else {
+		open.Name = cmp.Or(open.Name, open.Path)
+		from.Name = open.Name
+		if from.File, err = h.readRecording(ctx, open, nil); err != nil {
+			return rewrite.Written{}, err
+		}
+	}
+	return rewrite.Record(ctx, from, request.Plan, request.Out, func(script *replay.Recording) (*targets.Source, error) {
+		source, err := h.sourceFor(ctx, open, from.File, script)
+		if err != nil && request.Path == "" && request.TargetName == "" && Describe(err).Kind == ProblemNoTarget {
+			err = kindedError{ProblemNoTarget, fmt.Errorf("no target is set for a new recording; give a command with --target, or pick one of %s with --name", targets.ConfigName)}
+		}
+		return source, err
+	})
+}

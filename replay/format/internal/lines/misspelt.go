@@ -1,0 +1,31 @@
+package lines
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/replayd/replayd/replay/format/internal/rawjson"
+)
+
+var separators = strings.NewReplacer("_", "", "-", "")
+
+// warnOfMisspelling finds an ignored key that stands for a known one, such as
+// "inputs" or "first_step". The game would get the blame for what is lost.
+func (d *Decoder) warnOfMisspelling(object []byte, known []string) {
+	const mostWarnings = 10
+	stem := func(key string) string { return strings.TrimSuffix(strings.ToLower(separators.Replace(key)), "s") }
+	for key := range rawjson.Members(object) {
+		if len(d.warnings) >= mostWarnings || slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(string(key), name) }) {
+			continue
+		}
+		written := stem(string(key))
+		i := slices.IndexFunc(known, func(name string) bool { return stem(name) == written })
+		if i < 0 || hasKey(object, known[i]) {
+			continue
+		}
+		if warning := fmt.Sprintf("the key %.40q is ignored; write %q if that is meant", key, known[i]); !slices.Contains(d.warnings, warning) {
+			d.warnings = append(d.warnings, warning)
+		}
+	}
+}

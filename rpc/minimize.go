@@ -1,0 +1,30 @@
+package rpc
+
+import (
+	"context"
+
+	"github.com/replayd/replayd/internal/host"
+	"github.com/replayd/replayd/internal/rewrite"
+)
+
+type minimizeParams struct {
+	playerParams
+	// Output is the uri to write.
+	Output string `json:"output" wire:"required"`
+	// Format defaults to what Output's extension asks for.
+	Format string `json:"format,omitempty"`
+	// Against is a second build, and When an expression. With neither, the failure is a crash.
+	Against *command `json:"against,omitempty"`
+	When    *string  `json:"when,omitempty"`
+}
+
+func minimize(ctx context.Context, player *host.Player, params minimizeParams) (_ host.Minimized, err error) {
+	request := host.MinimizeRequest{When: params.When, Out: rewrite.Destination{Format: params.Format}}
+	if request.Out.Path, err = pathOf(params.Output); err != nil {
+		return host.Minimized{}, err
+	}
+	if request.Against, err = params.Against.words("against"); err != nil {
+		return host.Minimized{}, err
+	}
+	return player.Minimize(ctx, request)
+}

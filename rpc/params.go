@@ -1,0 +1,62 @@
+package rpc
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+	"strings"
+)
+
+func decodeParams(params json.RawMessage, into any) error {
+	if params == nil {
+		return nil
+	}
+	err := json.Unmarshal(params, into)
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrongType.Field == "" {
+			return invalidParams("params must be an object")
+		}
+		return invalidParams("%s cannot be %s", lastName(wrongType.Field), wrongType.Value)
+	}
+	if err != nil {
+		return invalidParams("%v", err)
+	}
+	return nil
+}
+
+// lastName drops the names of embedded Go structs from a field's path.
+func lastName(field string) string { return field[strings.LastIndexByte(field, '.')+1:] }
+
+// requiredParams names the members that are tagged wire:"required", since their zero is a value like any other.
+func requiredParams(params reflect.Type) (names []string) {
+	for _, field := range reflect.VisibleFields(params) {
+		if field.Tag.Get("wire") == "required" {
+			names = append(names, field.Tag.Get("json"))
+		}
+	}
+	return names
+}
+
+func checkPresent(params json.RawMessage, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	var members map[string]*json.RawMessage
+	if err := decodeParams(params, &members); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if members[name] == nil {
+			return invalidParams("%s is missing", name)
+		}
+	}
+	return nil
+}
+
+// valueOr returns an optional param, or its default.
+func valueOr[T any](param *T, fallback T) T {
+	if param == nil {
+		return fallback
+	}
+	return *param
+}
