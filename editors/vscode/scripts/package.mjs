@@ -1,15 +1,16 @@
 // Builds the daemon and the extension into replayd-PLATFORM.vsix.
 // GOOS and GOARCH choose the platform, unless --host is given.
+// A release names a folder with the daemon already built in --bin, and the file in --out.
 
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmod, rm } from "node:fs/promises";
-import { promisify } from "node:util";
+import { chmod, cp, rm } from "node:fs/promises";
+import { parseArgs, promisify } from "node:util";
 import { createVSIX } from "@vscode/vsce";
 import yauzl from "yauzl";
-import manifest from "../package.json" with { type: "json" };
 
-const env = { ...process.env, CGO_ENABLED: "0", ...(process.argv.includes("--host") && { GOOS: "", GOARCH: "" }) };
+const { values: options } = parseArgs({ options: { host: { type: "boolean" }, bin: { type: "string" }, out: { type: "string" } } });
+const env = { ...process.env, CGO_ENABLED: "0", ...(options.host && { GOOS: "", GOARCH: "" }) };
 const [goos = "", goarch = ""] = execFileSync("go", ["env", "GOOS", "GOARCH"], { env, encoding: "utf8" }).split(/\s+/);
 const system = { linux: "linux", darwin: "darwin", windows: "win32" }[goos];
 const processor = { amd64: "x64", arm64: "arm64", arm: "armhf" }[goarch];
@@ -17,13 +18,15 @@ if (!system || !processor) throw new Error(`VS Code does not run on ${goos}/${go
 
 const binary = goos === "windows" ? "bin/replayd.exe" : "bin/replayd";
 await rm("bin", { recursive: true, force: true });
-execFileSync("go", ["build", "-trimpath", `-ldflags=-s -w -X main.version=${manifest.version}`, "-o", binary, "../../cmd/replayd"], { env, stdio: "inherit" });
+if (options.bin) await cp(options.bin, "bin", { recursive: true });
+else execFileSync("go", ["build", "-trimpath", "-ldflags=-s -w", "-o", binary, "../../cmd/replayd"], { env, stdio: "inherit" });
 await chmod(binary, 0o755);
 await import("./build.mjs");
+await cp("../../LICENSE", "LICENSE");
 
 const target = `${system}-${processor}`;
-const packagePath = `replayd-${target}.vsix`;
-await createVSIX({ packagePath, target, dependencies: false, skipLicense: true });
+const packagePath = options.out ?? `replayd-${target}.vsix`;
+await createVSIX({ packagePath, target, dependencies: false });
 
 // VS Code installs each file with the mode in the archive, and packaging on Windows loses it.
 const mode = await modeInZip(packagePath, `extension/${binary}`);

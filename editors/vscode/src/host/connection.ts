@@ -10,6 +10,7 @@ import type { Envelopes, InitializeParams, Notifications, Requests } from "../sh
 export interface Launch {
   program: string;
   cwd: string;
+  env: Record<string, string>;
   initialize: InitializeParams;
 }
 
@@ -43,8 +44,8 @@ export class Connection {
     });
   }
 
-  static async start({ program, cwd, initialize }: Launch, log: (line: string) => void): Promise<Connection> {
-    const child = spawn(program, ["serve"], { cwd, windowsHide: true });
+  static async start({ program, cwd, env, initialize }: Launch, log: (line: string) => void): Promise<Connection> {
+    const child = spawn(program, ["serve"], { cwd, env: { ...process.env, ...env }, windowsHide: true });
     try {
       await once(child, "spawn");
     } catch (error) {

@@ -19,7 +19,7 @@ export class RecordingDocument implements vscode.CustomDocument {
     private readonly services: Services,
   ) {
     this.key = `session ${uri.toString()}`;
-    this.session = new Session(uri.toString(), services.links.environmentFor(uri), services.context.workspaceState.get<Memory>(this.key));
+    this.session = new Session(uri.toString(), services, services.context.workspaceState.get<Memory>(this.key));
     this.session.moved.on(() => this.save());
     this.session.changed.on(() => {
       const { state } = this.session;

@@ -5,7 +5,7 @@ import { Panel } from "./panel";
 import type { Services } from "./services";
 
 /** There are two because an editor is the default for all of its files or for none. */
-export const viewTypes = { binary: "replayd.recording", text: "replayd.textRecording" } as const;
+const viewTypes = { binary: "replayd.recording", text: "replayd.textRecording" } as const;
 
 /** The custom editor, and the list of those that are open. */
 export class Editors implements vscode.CustomReadonlyEditorProvider<RecordingDocument> {

@@ -7,7 +7,6 @@ import { Editors } from "./editors";
 import { describeLaunch } from "./launch";
 import { Problems } from "./problems";
 import type { Services } from "./services";
-import { Links } from "./sharing/links";
 import { showVerdictInStatusBar } from "./statusBar";
 import { TestExplorer } from "./testing/explorer";
 
@@ -16,7 +15,7 @@ let stopDaemon: (() => Promise<unknown>) | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("replayd", { log: true });
   const daemon = new Daemon(() => describeLaunch(context), (line) => log.info(line));
-  const core: Omit<Services, "links"> = {
+  const services: Services = {
     context,
     log,
     daemon,
@@ -25,8 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
     trusted: () => vscode.workspace.isTrusted,
     poll: () => vscode.workspace.getConfiguration("replayd").get("poll", false),
   };
-  const services: Services = { ...core, links: new Links(core) };
-  stopDaemon = () => Promise.all([daemon.stop(), services.links.dispose()]);
+  stopDaemon = () => daemon.stop();
   // The daemon learns of trust, folders and settings only as it starts.
   const restart = () => void daemon.restart();
   context.subscriptions.push(

@@ -12,7 +12,11 @@ export async function describeLaunch(context: vscode.ExtensionContext): Promise<
   const { isTrusted } = vscode.workspace;
   const storage = context.globalStorageUri.fsPath;
   await mkdir(storage, { recursive: true });
+  const settings = vscode.workspace.getConfiguration("replayd");
+  // The daemon would not start on a fraction, which a settings file can still hold.
+  const keyframeMemory = Math.ceil(settings.get("keyframeMemory", 0));
   return {
+    env: keyframeMemory > 0 ? { REPLAYD_MAX_KEYFRAMES_MIB: String(keyframeMemory) } : {},
     program: await findProgram(context, folders[0]?.fsPath),
     // Windows looks for programs in the working directory.
     cwd: (isTrusted ? folders[0]?.fsPath : undefined) ?? storage,
@@ -23,7 +27,7 @@ export async function describeLaunch(context: vscode.ExtensionContext): Promise<
         // An empty window counts as trusted, but has no folder to vouch for.
         trusted: isTrusted && folders.length > 0,
         restricted: !isTrusted,
-        timeout: vscode.workspace.getConfiguration("replayd").get<number>("timeout"),
+        timeout: settings.get<number>("timeout"),
       },
     },
   };

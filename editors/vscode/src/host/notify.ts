@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
+import { forEditor } from "../shared/advice";
 import type { CallOptions } from "../shared/bridge";
 import { Failure } from "../shared/failure";
+import { plainText } from "../shared/plain";
 import { sentence } from "../shared/wording";
 
 export async function reportingErrors(work: () => unknown): Promise<void> {
@@ -8,13 +10,8 @@ export async function reportingErrors(work: () => unknown): Promise<void> {
     await work();
   } catch (error) {
     const failure = Failure.from(error);
-    if (!failure.routine) void vscode.window.showErrorMessage(plainText(sentence(failure.message)));
+    if (!failure.routine) void vscode.window.showErrorMessage(plainText(sentence(forEditor(failure.message))));
   }
-}
-
-/** A notification turns [text](command:…) into a link, and a message may quote a recording. */
-export function plainText(message: string): string {
-  return message.replaceAll("](", "] (");
 }
 
 /** Runs work under a notification with a Cancel button. */

@@ -14,7 +14,7 @@ export interface Comparison {
   against?: { command: string[]; builtIn?: boolean };
 }
 
-export interface OpenOptions {
+interface OpenOptions {
   watch: boolean;
   poll: boolean;
   ignoreVersion: boolean;
@@ -92,7 +92,7 @@ export class Players {
       const page = await read(player).catch(() => undefined);
       rows.push(row(fileName(comparison.others?.[index] ?? ""), page?.recorded));
     }
-    if (against && others.length === 0) rows.push(row("Other build", (await read(this.own, against)).checksums));
+    if (against && others.length === 0) rows.push(row("Second build", (await read(this.own, against)).checksums));
     return rows;
   }
 

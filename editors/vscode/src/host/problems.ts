@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { SessionState } from "../shared/messages";
+import { visible } from "../shared/plain";
 import { explain, verdictDetail, verdictHeadline } from "../shared/wording";
 
 type Finding = [file: vscode.Uri, diagnostic: vscode.Diagnostic];
@@ -52,7 +53,7 @@ function divergence(recording: vscode.Uri, { check: { verdict }, status }: Sessi
 }
 
 function diagnostic(message: string, position: vscode.Position): vscode.Diagnostic {
-  const result = new vscode.Diagnostic(new vscode.Range(position, position), message, vscode.DiagnosticSeverity.Error);
+  const result = new vscode.Diagnostic(new vscode.Range(position, position), visible(message), vscode.DiagnosticSeverity.Error);
   result.source = "replayd";
   return result;
 }

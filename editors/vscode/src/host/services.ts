@@ -3,14 +3,12 @@ import type { Daemon } from "./daemon";
 import type { Editors } from "./editors";
 import type { Problems } from "./problems";
 import type { Environment } from "./session";
-import type { Links } from "./sharing/links";
 
 /** What commands and other features are built on. */
 export interface Services extends Environment {
   context: vscode.ExtensionContext;
   log: vscode.LogOutputChannel;
   daemon: Daemon;
-  links: Links;
   editors: Editors;
   problems: Problems;
 }

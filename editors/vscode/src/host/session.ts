@@ -6,7 +6,7 @@ import type { Requests, Status } from "../shared/protocol";
 import { Checker } from "./checker";
 import type { Connection, Notification } from "./connection";
 import type { Daemon } from "./daemon";
-import { Examiner } from "./doctor/examiner";
+import { Examiner } from "./examiner";
 import { fileName, Players, type Comparison, type Transport } from "./players";
 
 /** What a session needs to come back as it was. */

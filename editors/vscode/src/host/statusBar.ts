@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { visible } from "../shared/plain";
 import { describeChange, summarise } from "../shared/wording";
 import type { Editors } from "./editors";
 import type { Panel } from "./panel";
@@ -14,7 +15,7 @@ export function showVerdictInStatusBar(editors: Editors): vscode.Disposable {
     const { state, uri } = shown.session;
     const { icon, tone, headline, detail } = summarise(state);
     item.text = `$(${icon === "loading" ? "loading~spin" : icon}) ${headline}`;
-    item.tooltip = [state.name, detail, describeChange(state.check)].filter(Boolean).join("\n");
+    item.tooltip = visible([state.name, detail, describeChange(state.check)].filter(Boolean).join("\n"));
     item.accessibilityInformation = { label: `${state.name}: ${headline}` };
     item.backgroundColor = tone === "bad" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
     item.command = { title: "Show", command: state.check.verdict?.outcome === "diverged" ? "replayd.bisect" : "replayd.open", arguments: [vscode.Uri.parse(uri)] };

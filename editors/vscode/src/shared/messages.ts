@@ -49,7 +49,7 @@ export const comparisonMethods = ["replay/diff", "replay/plot"] as const;
 export type ForwardedMethod = (typeof playerMethods)[number] | (typeof comparisonMethods)[number];
 
 /** A request's params without those that name players and commands, which only the host may do. */
-export type OwnParams<M extends keyof Requests> = Omit<Requests[M]["params"], "player" | "other" | "others" | "against">;
+type OwnParams<M extends keyof Requests> = Omit<Requests[M]["params"], "player" | "other" | "others" | "against">;
 
 export interface LabelledChecksum {
   label: string;

@@ -1,5 +1,5 @@
 import type { EditorProblem } from "./failure";
-import { logOptionsIn } from "./logs";
+import { logOptionsIn } from "./advice";
 import type { HostAction } from "./messages";
 
 export interface Remedy {
@@ -18,9 +18,9 @@ export function remediesFor({ kind, message, path }: EditorProblem, trusted: boo
   if (logOptionsIn(message).length > 0) return [{ label: "Set in replayd.json…", action: "configureLog" }, ...(path ? [openAsText] : [])];
   switch (kind) {
     case "log":
-      return [{ label: "Compare with a File", action: "compareWithFile" }];
+      return [{ label: "Compare with Another File", action: "compareWithFile" }];
     case "noTarget":
-      return [trusted ? { label: "Set Up a Target", action: "setUpTarget" } : trust, { label: "Compare with a File", action: "compareWithFile" }];
+      return [trusted ? { label: "Set Up a Target", action: "setUpTarget" } : trust, { label: "Compare with Another File", action: "compareWithFile" }];
     case "untrusted":
       return [trusted ? { label: "Allow…", action: "allowConfig" } : trust, openConfig];
     case "config":
@@ -34,6 +34,8 @@ export function remediesFor({ kind, message, path }: EditorProblem, trusted: boo
       return [runAgain, { label: "Show Log", action: "showTargetLog" }, openConfig];
     case "file":
     case "noFailure":
+    case "loss":
+    case "tooLong":
     case "request":
       return [openAsText, { label: "Try Again", action: "runAgain" }];
     case "daemon":

@@ -1,11 +1,11 @@
 // The daemon's verdicts and problems in words, the same in the editor, the status bar and Problems.
 
 import type { EditorProblem } from "./failure";
-import { withLogOptions } from "./logs";
+import { forEditor } from "./advice";
 import type { CheckState, SessionState } from "./messages";
 import type { Verdict } from "./protocol";
 
-export type Tone = "good" | "bad" | "warning" | "neutral";
+type Tone = "good" | "bad" | "warning" | "neutral";
 
 export interface Summary {
   tone: Tone;
@@ -25,14 +25,19 @@ export function sentence(text: string): string {
 }
 
 export function verdictHeadline({ outcome, step, lastMatch, compared }: Verdict): string {
-  if (outcome === "same") return `Same at ${plural(compared.count, "step")}`;
+  if (outcome === "same") return `Same at ${plural(compared.count, "compared step")}`;
   if (outcome === "unknown" || step === null) return "Could not be checked";
   if (lastMatch === null) return step === 0 ? "Diverged at step 0" : `Diverged by step ${step}`;
   return lastMatch + 1 === step ? `Diverged at step ${step}` : `Diverged between steps ${lastMatch + 1} and ${step}`;
 }
 
+/** A side's label without its ", as recorded". */
+export function sideName(label: string): string {
+  return label.replace(/, as \w+$/, "");
+}
+
 export function verdictDetail(verdict: Verdict): string {
-  const odd = (verdict.oddOnesOut ?? []).map((index) => verdict.sides[index]?.label.replace(/, as \w+$/, ""));
+  const odd = (verdict.oddOnesOut ?? []).map((index) => sideName(verdict.sides[index]?.label ?? ""));
   const blame = odd.length === 0 ? "" : `${odd.join(" and ")} ${odd.length === 1 ? "is the odd one" : "are the odd ones"} out`;
   return [blame, whatDiffers(verdict)].filter(Boolean).join(". ");
 }
@@ -89,6 +94,6 @@ export function explain({ kind, message, path }: EditorProblem, trusted: boolean
     case "version":
       return sentence(message.replace(/; pass --ignore-version.*$/, "."));
     default:
-      return sentence(withLogOptions(message));
+      return sentence(forEditor(message));
   }
 }

@@ -1,5 +1,7 @@
 // Every string given to these helpers becomes a text node or an attribute, never markup.
 
+import { visible } from "../shared/plain";
+
 type Attributes = Record<string, string | number | undefined>;
 export type Child = Node | string | false | undefined;
 
@@ -21,12 +23,13 @@ export function setAttributes(element: Element, attributes: Attributes): void {
 }
 
 export function fill(element: Element, ...children: Child[]): void {
-  element.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
+  element.replaceChildren(...children.filter((child) => child !== false && child !== undefined).map((child) => (typeof child === "string" ? visible(child) : child)));
 }
 
 /** Leaves equal text alone, so that a selection survives and a live region stays quiet. */
 export function setText(element: Element, text: string): void {
-  if (element.textContent !== text) element.textContent = text;
+  const plain = visible(text);
+  if (element.textContent !== plain) element.textContent = plain;
 }
 
 const shown = new WeakMap<Element, string>();

@@ -1,4 +1,4 @@
-import { withLogOptions } from "../shared/logs";
+import { forEditor } from "../shared/advice";
 import { describeChange, plural, summarise } from "../shared/wording";
 import { fillIfChanged, h, icon, iconButton, setText, textButton, type Child } from "./dom";
 import { act, session } from "./host";
@@ -18,12 +18,12 @@ export function header(showDivergence: () => void): HTMLElement {
     if (!status) return [];
     return [
       check.cancellable && textButton("Cancel", () => act("cancelCheck"), "link"),
+      check.verdict?.outcome === "diverged" && textButton("Go to Divergence", showDivergence, "link"),
       check.verdict?.outcome === "diverged" && status.target && comparedWith === undefined && textButton("Find the Cause", () => act("runDoctor"), "link"),
       faultyStep() && textButton("Debug in My Code", () => act("debugDivergence"), "link"),
-      check.verdict?.outcome === "diverged" && iconButton("target", "Go to Divergence", showDivergence, "D"),
       iconButton("refresh", "Run Again", () => act("runAgain")),
-      iconButton("diff", "Compare with a File", () => act("compareWithFile")),
-      trusted && !session.state.info?.log && iconButton("git-compare", "Compare with Another Build", () => act("compareWithBuild")),
+      iconButton("diff", "Compare with Another File", () => act("compareWithFile")),
+      trusted && !session.state.info?.log && iconButton("git-compare", "Compare with a Second Build", () => act("compareWithBuild")),
       comparedWith !== undefined && iconButton("close", `Stop Comparing with ${comparedWith}`, () => act("stopComparing")),
     ];
   }
@@ -38,7 +38,7 @@ export function header(showDivergence: () => void): HTMLElement {
     detail.title = summary.detail;
     setText(change, check.running || status?.stale || status?.fileProblem ? "" : describeChange(check));
     fillIfChanged(actions, [faultyStep(), check.cancellable, check.verdict?.outcome, comparedWith, trusted, !status, !status?.target], buttons);
-    fillIfChanged(notes, check.verdict?.notes, () => noteList(check.verdict?.notes.map(withLogOptions) ?? []));
+    fillIfChanged(notes, check.verdict?.notes, () => noteList(check.verdict?.notes.map(forEditor) ?? []));
   });
   return h("header", {}, bar, notes);
 }

@@ -1,5 +1,5 @@
 import type { EditorProblem } from "../shared/failure";
-import { logOptionsIn } from "../shared/logs";
+import { logOptionsIn } from "../shared/advice";
 import { remediesFor, type Remedy } from "../shared/remedies";
 import { explain } from "../shared/wording";
 import { fillIfChanged, h, icon, textButton } from "./dom";

@@ -42,7 +42,7 @@ async function probe(editor: Editor): Promise<() => Promise<Probe>> {
 for (const [name, steps] of [["sound.replay.jsonl", demoSteps], ["hour.replay", hourSteps]] as const) {
   test(`scrubbing ${steps} steps`, async (t) => {
     const editor = await bench.open(name);
-    await editor.says(`Same at ${steps + 1} steps`, "good");
+    await editor.says(`Same at ${steps + 1} compared steps`, "good");
     await editor.plotIs(/checksums/);
     const read = await probe(editor);
     const { mouse } = bench.page;

@@ -55,8 +55,8 @@ test("shows the difference spreading", async () => {
   const editor = bench.editor();
   await editor.goTo(1500);
   await editor.shows(".differences .note", /^\d{3,} fields differ at step 1500/);
-  await editor.frame.getByRole("tab", { name: "Spread" }).click();
-  await editor.plotIs(/the spread/);
+  await editor.frame.getByRole("tab", { name: "Divergence" }).click();
+  await editor.plotIs(/the divergence/);
   await editor.slider.press("d");
   await editor.isAt(601);
   await editor.goTo(1500);
@@ -70,7 +70,7 @@ test("compares the files selected in the Explorer", async () => {
   await editor.says("Diverged at step 601", "bad");
   await editor.isAt(601);
   await editor.shows(".sides", /faulty\.replay\.jsonl, as recorded.*sound\.replay\.jsonl, as recorded/);
-  await editor.shows(".differences .note", /cannot be had at step 601\. \d+ fields differ at step 660/);
+  await editor.shows(".differences .note", /jsonl has no state of step 601\. \d+ fields differ at step 660/);
 });
 
 test("keeps its comparison and step when the window reloads", async () => {
@@ -83,12 +83,12 @@ test("keeps its comparison and step when the window reloads", async () => {
 
 test("compares with another build, and stops", async () => {
   const editor = await bench.open("sound.replay.jsonl");
-  await editor.button("Compare with Another Build").click();
-  await bench.answer("Compare with Another Build", "replayd arena --fault 'fma@600'");
+  await editor.button("Compare with a Second Build").click();
+  await bench.answer("Compare with a Second Build", "replayd arena --fault 'fma@600'");
   await editor.says("Diverged at step 601", "bad");
   await editor.sceneIs(/step 601: .* both sides overlaid/);
   await editor.button(/^Stop Comparing/).click();
-  await editor.says("Same at 1801 steps", "good");
+  await editor.says("Same at 1801 compared steps", "good");
   await editor.sceneIs(/step 601: \d+ shapes$/);
 });
 

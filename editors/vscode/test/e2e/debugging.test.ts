@@ -131,7 +131,7 @@ test("the input listing opens beside the editor, and takes a breakpoint", async 
 test("F5 uses the editor's comparison", async () => {
   await bench.command("View: Show Explorer");
   const editor = await bench.open("sound.replay.jsonl");
-  await editor.button("Compare with a File").click();
+  await editor.button("Compare with Another File").click();
   await bench.pickRow("faulty.replay.jsonl").click();
   await editor.isAt(601);
   await editor.goTo(500);

@@ -30,7 +30,7 @@ test("the verdict leads to a report, whose finding leads to its step", async () 
 test("a change to the target puts the report out of date", async () => {
   const editor = bench.editor();
   bench.project.setBounce("0.75");
-  await editor.says("Same at 201 steps", "good");
+  await editor.says("Same at 201 compared steps", "good");
   await editor.shows(".standing", /Out of date/);
   await bench.snapshot("doctor out of date");
   await editor.button("Run the Doctor").click();

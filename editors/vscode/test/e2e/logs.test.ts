@@ -32,7 +32,7 @@ async function compare(...names: string[]) {
 
 test("two logs are compared, with what was recognised and nothing of targets", async () => {
   const editor = await compare("client.log", "host.csv");
-  await editor.says("Same at 100 steps", "good");
+  await editor.says("Same at 100 compared steps", "good");
   await editor.plotIs(/checksums, steps 0 to 99/);
   await editor.shows(".recognised", /client\.log.*frame.*crc \(hex\).*host\.csvRead asCSVStep fromtick/s);
   assert.equal(await editor.find(".banner, .scene:visible").count(), 0);
@@ -62,7 +62,7 @@ test("an ambiguous log leads to the option that settles it", async () => {
   await bench.page.locator(".quick-input-title", { hasText: "For which logs?" }).waitFor();
   await bench.quickInput.press("Enter");
   await becomes(() => bench.project.read("replayd.json"), /"twice\.log"\s*\],\s*"log": \{\s*"match": 1/);
-  await editor.says("Same at 200 steps", "good");
+  await editor.says("Same at 200 compared steps", "good");
   await becomes(() => editor.find(".banner").count(), 0);
 });
 

@@ -24,15 +24,15 @@ const bench = new Workbench((project) => {
 test("a text recording opens as text, with a way into the editor", async () => {
   await bench.file("sound.replay.jsonl").click();
   await bench.page.locator(".codelens-decoration a", { hasText: "Open in Replay Editor" }).click();
-  await bench.editor().says("Same at 1801 steps", "good");
-  await becomes(() => bench.statusBar.textContent(), /Same at 1801 steps/);
+  await bench.editor().says("Same at 1801 compared steps", "good");
+  await becomes(() => bench.statusBar.textContent(), /Same at 1801 compared steps/);
 });
 
 test("a binary recording opens in the editor", async () => {
   await bench.closeAll();
   await bench.file("match.replay").click();
   const editor = bench.editor();
-  await editor.says("Same at 1801 steps", "good");
+  await editor.says("Same at 1801 compared steps", "good");
   await editor.plotIs(/checksums/);
   await editor.sceneIs(/^Scene at step 0: \d{2,} shapes$/);
 });
@@ -158,7 +158,7 @@ test("comes back at its step after the daemon is killed", async () => {
   const id = await eventually(() => bench.server.daemonId());
   process.kill(id, "SIGKILL");
   await eventually(() => assert.notEqual(bench.server.daemonId(), id));
-  await editor.says("Same at 1801 steps", "good");
+  await editor.says("Same at 1801 compared steps", "good");
   await editor.button("Step Forward").click();
   await editor.isAt(778);
   await editor.sceneIs(/step 778/);
@@ -179,7 +179,7 @@ test("long work shows progress and can be cancelled, and a state ahead of it is 
 
 test("plays a recording on Rapier", async () => {
   const editor = await bench.open("drop.replay.jsonl");
-  await editor.shows('[data-tone="good"] .headline', /^Same at \d+ steps$/);
+  await editor.shows('[data-tone="good"] .headline', /^Same at \d+ compared steps$/);
   await editor.goTo(60);
   await editor.sceneIs(/step 60: \d+ shapes/);
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
+import * as fs from "node:fs";
 import * as path from "node:path";
 import { test } from "node:test";
 import { ballTarget } from "../support/project";
@@ -39,10 +40,10 @@ test("fixing the target's source turns the verdict green", async () => {
   await editor.shows(".differences .row", /^ball\.vy/);
   await bench.snapshot("before the fix");
   project.setBounce("0.75");
-  await editor.says("Same at 201 steps", "good");
+  await editor.says("Same at 201 compared steps", "good");
   await editor.shows(".change", /divergence at step 45 is gone/);
   await editor.isAt(45);
-  await becomes(() => bench.statusBar.textContent(), /Same at 201 steps/);
+  await becomes(() => bench.statusBar.textContent(), /Same at 201 compared steps/);
 });
 
 test("a click on the scene finds the entity in the state", async () => {
@@ -60,22 +61,22 @@ test("a failed build shows its output and marks the verdict stale", async () => 
   project.configure({ ...ballTarget, build: [process.execPath, "--check", "ball.mjs"] });
   project.setBounce("0.75 +");
   await editor.shows(".banner", /The build failed.*SyntaxError/s);
-  await editor.says("Same at 201 steps (stale)", "warning");
+  await editor.says("Same at 201 compared steps (stale)", "warning");
   await bench.snapshot("failed build");
   project.setBounce("0.75");
-  await editor.says("Same at 201 steps", "good");
+  await editor.says("Same at 201 compared steps", "good");
 });
 
 test("a target of another version can be run anyway", async () => {
   const editor = bench.editor();
   project.write("ball.replay.jsonl", project.read("ball.replay.jsonl").replace('"version":"1"', '"version":"0"'));
   await editor.button("Run It Anyway").click();
-  await editor.says("Same at 201 steps", "good");
+  await editor.says("Same at 201 compared steps", "good");
 });
 
 test("a recording that changes on disk reloads at its step", async () => {
   const editor = await bench.open("sound.replay.jsonl");
-  await editor.says("Same at 1801 steps", "good");
+  await editor.says("Same at 1801 compared steps", "good");
   await editor.goTo(700);
   project.write("sound.replay.jsonl", project.read("faulty.replay.jsonl"));
   await editor.says("Diverged at step 601", "bad");
@@ -113,11 +114,11 @@ test("a running game is followed as it records", async (t) => {
   await editor.sceneIs(/step 600/);
   game.stdin.write("\n");
   await editor.sceneIs(/step 1200/);
-  await editor.says("Same at 1201 steps", "good");
+  await editor.says("Same at 1201 compared steps", "good");
   game.stdin.end("\n");
   await editor.sceneIs(/step 1800/);
   await editor.plotIs(/steps 0 to 1800/);
-  await editor.says("Same at 1801 steps", "good");
+  await editor.says("Same at 1801 compared steps", "good");
 });
 
 test("a daemon that cannot start is explained", async () => {
@@ -127,6 +128,24 @@ test("a daemon that cannot start is explained", async () => {
   await bench.snapshot("no daemon");
   project.setSettings({ "replayd.path": project.program });
   await editor.isAt(1800);
+});
+
+test("the memory for keyframes reaches the daemon", { skip: process.platform !== "linux" }, async () => {
+  const setting = () => /REPLAYD_MAX_KEYFRAMES_MIB=(\d+)/.exec(fs.readFileSync(`/proc/${bench.server.daemonId()}/environ`, "utf8"))?.[1] ?? "none";
+  for (const [mebibytes, passed] of [[64, "64"], [0.5, "1"], [-1, "none"]] as const) {
+    project.setSettings({ "replayd.keyframeMemory": mebibytes });
+    await becomes(setting, passed);
+    await bench.editor().isAt(1800);
+  }
+});
+
+test("a target that does not draw is told what it would gain", async () => {
+  project.write("blind.mjs", project.read("ball.mjs").replace("draw: true", "draw: false"));
+  project.configure({ name: "ball", command: [process.execPath, "blind.mjs"] });
+  project.recordBall("blind.replay.jsonl");
+  const editor = await bench.open("blind.replay.jsonl");
+  await editor.tab("Info");
+  await editor.shows(".facts", /SceneNone\. Give the target a draw method/);
 });
 
 test("replayd.json is checked against its schema", async () => {

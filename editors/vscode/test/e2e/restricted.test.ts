@@ -26,11 +26,11 @@ test("in Restricted Mode a file is inspected and compared as recorded, and nothi
   const editor = await bench.open("ball.replay.jsonl");
   await editor.shows(".banner", /not run without trust.*Trust the workspace/s);
   await editor.shows('[role="treeitem"]', /serial18446744073709551615/);
-  await editor.button("Compare with a File").click();
+  await editor.button("Compare with Another File").click();
   await bench.pickRow("other.replay.jsonl").click();
   await editor.says("Diverged at step 45", "bad");
   await editor.shows(".differences .row", /^ball\.vy/);
-  assert.equal(await editor.button("Compare with Another Build").count(), 0);
+  assert.equal(await editor.button("Compare with a Second Build").count(), 0);
   assert.deepEqual(traces(), []);
 });
 

@@ -43,7 +43,7 @@ test("a link that does not name the workspace's target does not get it", async (
 
 test("it gets a target once replayd.json names one for it", async () => {
   bench.project.configure(ballTarget, { name: "other", command: [process.execPath, "other.mjs"] });
-  await bench.editor().says("Same at 201 steps", "good");
+  await bench.editor().says("Same at 201 compared steps", "good");
 });
 
 test("a recording goes through the clipboard and verifies", async () => {
@@ -51,7 +51,7 @@ test("a recording goes through the clipboard and verifies", async () => {
   await becomes(toasts, /Copied steps 0 to 200 as a link/);
   const link = await clipboard();
   assert.match(link, /^replayd1-[\w-]+$/);
-  await (await openLink(`See https://example.com/#${link} please`)).says("Same at 201 steps", "good");
+  await (await openLink(`See https://example.com/#${link} please`)).says("Same at 201 compared steps", "good");
 });
 
 test("a mangled link is reported", async () => {
@@ -66,10 +66,10 @@ test("too large a recording is offered what fits", async () => {
   await becomes(() => bench.page.locator(".quick-input-title").textContent(), /The link would .* limit .*8000/);
   await bench.snapshot("link remedies");
   await eventually(async () => {
-    if (await bench.quickInput.isVisible()) await bench.pickRow("--checksum-every").click({ timeout: 8000 });
+    if (await bench.quickInput.isVisible()) await bench.pickRow("with a checksum every").click({ timeout: 8000 });
     await bench.quickInput.waitFor({ state: "hidden", timeout: 2000 });
   });
   await becomes(toasts, /Copied steps 0 to 1800 as a link/);
   assert((await clipboard()).length <= 8000);
-  await (await openLink()).shows(".headline", /^Same at \d+ steps/);
+  await (await openLink()).shows(".headline", /^Same at \d+ compared steps/);
 });

@@ -34,7 +34,7 @@ test("minimizes against a second build, and opens the result at the divergence",
   await bench.file("ball.min.replay.jsonl").waitFor();
   await bench.explorerMenu(["match.replay"], "Minimize Recording");
   await bench.pickRow("A second build differs").click();
-  await bench.answer("Minimize against Another Build", "replayd arena --fault glitch@100");
+  await bench.answer("Minimize against a Second Build", "replayd arena --fault glitch@100");
   await becomes(toasts, /Wrote match\.min\.replay\.jsonl: 0 inputs in 101 steps/);
   await bench.editor().says("Diverged at step 101", "bad");
   await bench.editor().isAt(101);
@@ -68,4 +68,10 @@ test("a run passes only what is the same, and a failure leads to its divergence"
   await message.getByText("Show the divergence").click();
   await bench.editor().says("Diverged at step 45", "bad");
   await bench.editor().isAt(45);
+});
+
+test("a file's name stays text in the Test Explorer", async () => {
+  await bench.command("Testing: Focus on Test Explorer View");
+  bench.project.recordBall("$(pass)\u202eodd.replay.jsonl");
+  await becomes(() => rows().filter({ hasText: "odd.replay" }).allTextContents(), /\$\u200b\(pass\)\\u202eodd\.replay\.jsonl/);
 });

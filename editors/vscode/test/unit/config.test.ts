@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parse } from "jsonc-parser";
-import { literalPattern, splitCommand, withTarget } from "../../src/host/commands/config";
+import { splitCommand } from "../../src/host/commands/commandLine";
+import { literalPattern, withTarget } from "../../src/host/config/edits";
 
 test("a command is split as its platform's user means it", () => {
   assert.deepEqual(splitCommand(String.raw`node "my game.mjs" a\ b`, "linux"), ["node", "my game.mjs", "a b"]);

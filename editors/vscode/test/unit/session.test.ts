@@ -20,7 +20,7 @@ function setUp(t: TestContext, { trusted = true, program = built } = {}) {
   const ids: number[] = [];
   const initialize = { workspaceFolders: [{ uri: pathToFileURL(project.dir).href }], initializationOptions: { trusted, restricted: !trusted } };
   const daemon = new Daemon(
-    () => Promise.resolve({ program, cwd: project.dir, initialize }),
+    () => Promise.resolve({ program, env: {}, cwd: project.dir, initialize }),
     (line) => ids.push(...[...line.matchAll(/as process (\d+)/g)].map(([, id]) => Number(id))),
   );
   const uri = (name: string) => pathToFileURL(project.path(name)).href;
@@ -41,7 +41,7 @@ const headline = (session: Session) => () => (session.state.check.running ? "run
 test("a session follows its target's source, and runs again when asked", async (t) => {
   const { project, open } = setUp(t);
   const session = open();
-  await becomes(headline(session), "Same at 201 steps");
+  await becomes(headline(session), "Same at 201 compared steps");
   project.setBounce("0.5");
   await becomes(headline(session), "Diverged at step 45");
   assert.equal(session.state.check.change, "appeared");
@@ -55,7 +55,7 @@ test("a comparison follows the other file too", async (t) => {
   const { project, uri, open } = setUp(t);
   project.recordBall("other file.jsonl");
   const session = open({ comparison: { others: [uri("other file.jsonl")] } });
-  await becomes(headline(session), "Same at 201 steps");
+  await becomes(headline(session), "Same at 201 compared steps");
   assert.equal(session.state.comparedWith, "other file.jsonl");
   project.write("other file.jsonl", project.read("other file.jsonl").replace(/("step":7,"checksum":")\w+/, "$11"));
   await becomes(headline(session), "Diverged at step 7");

@@ -1,9 +1,7 @@
 import type * as vscode from "vscode";
 import type { Comparison } from "../players";
 import type { Services } from "../services";
-import { askForCommand, chooseRecording, recordingName, requireTrust } from "./prompts";
-
-const lastBuildKey = "last other build";
+import { askForBuild, chooseRecording, recordingName, requireTrust } from "./prompts";
 
 /** Opens a recording at its first divergence, from the given sides or else from those it has. */
 export async function bisect({ editors }: Services, uri: vscode.Uri, comparison?: Comparison): Promise<void> {
@@ -28,14 +26,6 @@ export async function compareWithFile(services: Services, uri: vscode.Uri): Prom
 
 export async function compareWithBuild(services: Services, uri: vscode.Uri): Promise<void> {
   if (!requireTrust()) return;
-  const { workspaceState } = services.context;
-  const answer = await askForCommand({
-    title: "Compare with Another Build",
-    prompt: "The command that starts the other build. It runs in the workspace's first folder, without a shell.",
-    placeHolder: "node ../release/target.mjs",
-    value: workspaceState.get<string>(lastBuildKey),
-  });
-  if (!answer) return;
-  await workspaceState.update(lastBuildKey, answer.line);
-  await bisect(services, uri, { against: { command: answer.command } });
+  const against = await askForBuild(services, "Compare with a Second Build");
+  if (against) await bisect(services, uri, { against });
 }

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { viewActions } from "../../shared/messages";
-import { runDoctor } from "../doctor/command";
-import { minimize } from "../minimize/command";
 import { reportingErrors } from "../notify";
 import type { Services } from "../services";
-import { copyLink, openLink } from "../sharing/commands";
 import { bisect, compareSelected, compareWithBuild, compareWithFile } from "./compare";
 import { tryDemo } from "./demo";
+import { runDoctor } from "./doctor";
+import { copyLink, openLink } from "./links";
+import { minimize } from "./minimize";
 import { activeRecording, chooseRecording } from "./prompts";
 import { setUpTarget } from "./target";
 import { verify } from "./verify";

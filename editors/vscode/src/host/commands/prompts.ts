@@ -1,12 +1,14 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { plainLabel, plainText } from "../../shared/plain";
 import type { Services } from "../services";
-import { splitCommand } from "./config";
+import { splitCommand } from "./commandLine";
 
 const recordingGlob = "**/*.{replay,replay.jsonl,replay.json,rply}";
 const comparableGlob = "**/*.{replay,replay.json,rply,log,csv,tsv,jsonl,log.gz,csv.gz}";
 export const recordingName = /\.(replay(\.jsonl?)?|rply)$/i;
 const mostListed = 2000;
+const lastBuildKey = "last second build";
 
 export function activeRecording({ editors }: Services): vscode.Uri | undefined {
   if (editors.active) return vscode.Uri.parse(editors.active.session.uri);
@@ -21,7 +23,7 @@ export async function chooseRecording(title: string, except?: vscode.Uri): Promi
   const uris = [...found.sort((a, b) => a.path.localeCompare(b.path)), ...(active?.scheme === "file" && !found.some(({ path }) => path === active.path) && !recordingName.test(active.path) ? [active] : [])];
   const items = uris
     .filter((uri) => uri.toString() !== except?.toString())
-    .map((uri) => ({ label: path.basename(uri.fsPath), description: path.dirname(vscode.workspace.asRelativePath(uri)).replace(/^\.$/, ""), uri }));
+    .map((uri) => ({ label: plainLabel(path.basename(uri.fsPath)), description: plainLabel(path.dirname(vscode.workspace.asRelativePath(uri)).replace(/^\.$/, "")), uri }));
   const browse = { label: "$(folder-opened) Browse…", alwaysShow: true, uri: undefined };
   const picked = items.length > 0 ? await vscode.window.showQuickPick([...items, browse], { title, matchOnDescription: true }) : browse;
   return picked && (picked.uri ?? (await vscode.window.showOpenDialog({ title }))?.[0]);
@@ -30,6 +32,7 @@ export async function chooseRecording(title: string, except?: vscode.Uri): Promi
 export async function askForCommand(options: vscode.InputBoxOptions): Promise<{ line: string; command: string[] } | undefined> {
   const line = await vscode.window.showInputBox({
     ...options,
+    prompt: options.prompt && plainText(options.prompt),
     ignoreFocusOut: true,
     validateInput(text) {
       try {
@@ -40,6 +43,14 @@ export async function askForCommand(options: vscode.InputBoxOptions): Promise<{ 
     },
   });
   return line === undefined ? undefined : { line, command: splitCommand(line) };
+}
+
+/** Asks for the command of a second build, and offers the last answer. */
+export async function askForBuild({ context: { workspaceState } }: Services, title: string): Promise<{ command: string[] } | undefined> {
+  const prompt = "The command that starts the second build. It runs in the workspace's first folder, without a shell.";
+  const answer = await askForCommand({ title, prompt, placeHolder: "node ../release/target.mjs", value: workspaceState.get<string>(lastBuildKey) });
+  if (answer) await workspaceState.update(lastBuildKey, answer.line);
+  return answer && { command: answer.command };
 }
 
 /** Commands hidden in Restricted Mode can still be called, so each that runs a program asks this. */

@@ -2,10 +2,12 @@ import { existsSync } from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { EditorProblem } from "../../shared/failure";
+import { plainText } from "../../shared/plain";
+import { literalPattern, withTarget, type TargetEntry } from "../config/edits";
+import { configFor, editConfig, pathFrom } from "../config/file";
 import { runProgram } from "../launch";
 import type { Services } from "../services";
 import type { Session } from "../session";
-import { configName, literalPattern, withTarget, type TargetEntry } from "./config";
 import { askForCommand, requireTrust } from "./prompts";
 
 /** Asks for the command that runs a recording's simulation, and writes it into replayd.json. */
@@ -21,12 +23,7 @@ export async function setUpTarget(services: Services, recording: vscode.Uri | un
     placeHolder: "node target.mjs",
   });
   if (!answer) return;
-  if (!existsSync(config.fsPath)) await vscode.workspace.fs.writeFile(config, new Uint8Array());
-  const document = await vscode.workspace.openTextDocument(config);
-  const edit = new vscode.WorkspaceEdit();
-  edit.replace(config, new vscode.Range(0, 0, document.lineCount, 0), withTarget(document.getText(), { ...identity, command: answer.command }));
-  if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save())) throw new Error(`${config.fsPath} could not be saved`);
-  await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: recording !== undefined });
+  await editConfig(config, (text) => withTarget(text, { ...identity, command: answer.command }), recording !== undefined);
 }
 
 type Identity = Omit<TargetEntry, "command">;
@@ -35,24 +32,12 @@ async function identify({ editors }: Services, recording: vscode.Uri, config: vs
   const { session } = await editors.open(recording);
   await session.ready();
   const name = session.state.info?.target.name;
-  return name ? { name } : { files: [literalPattern(path.posix.relative(path.posix.dirname(config.path), recording.path))] };
+  return name ? { name } : { files: [literalPattern(pathFrom(config, recording))] };
 }
 
 async function askForName(): Promise<Identity | undefined> {
   const name = await vscode.window.showInputBox({ title: "Set Up a Target", prompt: "The target's name, as its recordings give it.", placeHolder: "mygame" });
   return name ? { name } : undefined;
-}
-
-/** The nearest replayd.json inside the recording's workspace folder, or else where a new one belongs. */
-export function configFor(recording: vscode.Uri | undefined): vscode.Uri | undefined {
-  const home = recording && vscode.workspace.getWorkspaceFolder(recording)?.uri;
-  if (recording && home) {
-    for (let folder = vscode.Uri.joinPath(recording, ".."); folder.path.length > home.path.length; folder = vscode.Uri.joinPath(folder, "..")) {
-      if (existsSync(path.join(folder.fsPath, configName))) return vscode.Uri.joinPath(folder, configName);
-    }
-  }
-  const folder = home ?? vscode.workspace.workspaceFolders?.[0]?.uri ?? (recording && vscode.Uri.joinPath(recording, ".."));
-  return folder && vscode.Uri.joinPath(folder, configName);
 }
 
 export async function openConfig(services: Services, session: Session, problem?: EditorProblem): Promise<void> {
@@ -67,7 +52,7 @@ export async function allowConfig({ context }: Services, session: Session): Prom
   const { noTarget } = session.state.status ?? {};
   if (noTarget?.kind !== "untrusted" || !noTarget.path || !requireTrust()) return;
   const detail = "They run with your rights, so read the file first. replayd asks again when it changes.";
-  if (!(await vscode.window.showWarningMessage(`Allow the commands in ${noTarget.path}?`, { modal: true, detail }, "Allow"))) return;
+  if (!(await vscode.window.showWarningMessage(`Allow the commands in ${plainText(noTarget.path)}?`, { modal: true, detail }, "Allow"))) return;
   await runProgram(context, ["trust", noTarget.path]);
   await session.runAgain();
 }

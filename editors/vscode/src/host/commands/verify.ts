@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
+import { forEditor } from "../../shared/advice";
 import type { CallOptions } from "../../shared/bridge";
 import type { SessionState } from "../../shared/messages";
+import { plainText } from "../../shared/plain";
 import { explain, plural, summarise } from "../../shared/wording";
-import { plainText, withProgress } from "../notify";
+import { withProgress } from "../notify";
 import type { Services } from "../services";
 import { Session } from "../session";
 
@@ -25,7 +27,7 @@ export async function verify(services: Services, uris: vscode.Uri[]): Promise<vo
 
 async function verifyOne(services: Services, uri: vscode.Uri, { signal, onProgress }: Required<CallOptions>): Promise<SessionState> {
   const ignoreVersion = services.editors.find(uri)?.session.memory.ignoreVersion;
-  const session = new Session(uri.toString(), services.links.environmentFor(uri), { comparison: {}, ignoreVersion });
+  const session = new Session(uri.toString(), services, { comparison: {}, ignoreVersion });
   const cancel = () => session.dispose();
   signal.addEventListener("abort", cancel);
   session.changed.on(() => onProgress([session.state.name, session.state.check.progress].filter(Boolean).join(", ")));
@@ -42,7 +44,7 @@ async function verifyOne(services: Services, uri: vscode.Uri, { signal, onProgre
 async function announceOne(state: SessionState, uri: vscode.Uri | undefined): Promise<void> {
   const { tone, headline, detail } = summarise(state);
   const problem = state.failure ?? state.check.problem ?? state.status?.noTarget;
-  const why = problem ? explain(problem, state.trusted) : detail || state.check.verdict?.notes[0];
+  const why = problem ? explain(problem, state.trusted) : detail || forEditor(state.check.verdict?.notes[0] ?? "");
   const message = plainText([`${state.name}: ${headline}`, why].filter(Boolean).join(". "));
   if (tone === "good") return void vscode.window.showInformationMessage(message);
   if (await vscode.window.showWarningMessage(message, "Show")) await vscode.commands.executeCommand("replayd.bisect", uri);

@@ -2,7 +2,7 @@
 
 import { createServer } from "node:net";
 
-export interface Extension {
+interface Extension {
   name: string;
   id: string;
 }

@@ -6,20 +6,20 @@ import { reportingErrors } from "../notify";
 import type { Services } from "../services";
 import { Configurations, launchFor } from "./configuration";
 import { keepFrameSelected } from "./frame";
-import { Link } from "./link";
 import { allowBreakpointsInListings } from "./listing";
 import { debugType } from "./messages";
 import { debugInOwnCode } from "./ownCode";
+import { Pairing } from "./pairing";
 
 export function registerDebugging(services: Services): vscode.Disposable[] {
-  const links = new Map<string | undefined, Link>();
-  const activeLink = () => links.get(vscode.debug.activeDebugSession?.id) ?? [...links.values()].at(-1);
+  const pairings = new Map<string | undefined, Pairing>();
+  const activePairing = () => pairings.get(vscode.debug.activeDebugSession?.id) ?? [...pairings.values()].at(-1);
 
   let lastShown: string | undefined;
   /** The user may have gone to a source file, to set a breakpoint. */
   const atHand = () => {
     const last = lastShown === undefined ? undefined : vscode.Uri.parse(lastShown);
-    return activeRecording(services) ?? activeLink()?.uri ?? (last && services.editors.find(last) && last);
+    return activeRecording(services) ?? activePairing()?.uri ?? (last && services.editors.find(last) && last);
   };
   const onRecording = (handle: (uri: vscode.Uri) => Promise<unknown>) => async (clicked: unknown) => {
     if (!requireTrust()) return;
@@ -31,14 +31,14 @@ export function registerDebugging(services: Services): vscode.Disposable[] {
     debug: onRecording(async (uri) => vscode.debug.startDebugging(undefined, await launchFor(services, uri))),
     debugDivergence: onRecording((uri) => debugInOwnCode(services, uri)),
     debugStep: onRecording(async (uri) => {
-      const debugged = [...links.values()].find((link) => link.uri.toString() === uri.toString());
+      const debugged = [...pairings.values()].find((pairing) => pairing.uri.toString() === uri.toString());
       const step = services.editors.find(uri)?.session.state.status?.step ?? debugged?.step;
       await debugInOwnCode(services, uri, step);
     }),
     showListing() {
-      const link = activeLink();
-      if (!link) throw Failure.of("request", "the input listing belongs to a debug session. Press F5 on a recording first.");
-      return link.listing.show();
+      const pairing = activePairing();
+      if (!pairing) throw Failure.of("request", "the input listing belongs to a debug session. Press F5 on a recording first.");
+      return pairing.listing.show();
     },
   };
 
@@ -51,21 +51,21 @@ export function registerDebugging(services: Services): vscode.Disposable[] {
     vscode.debug.registerDebugConfigurationProvider(debugType, configurations),
     vscode.debug.registerDebugAdapterDescriptorFactory(debugType, {
       async createDebugAdapterDescriptor() {
-        const { program, cwd } = await describeLaunch(services.context);
-        return new vscode.DebugAdapterExecutable(program, ["dap"], { cwd });
+        const { program, cwd, env } = await describeLaunch(services.context);
+        return new vscode.DebugAdapterExecutable(program, ["dap"], { cwd, env });
       },
     }),
     vscode.debug.registerDebugAdapterTrackerFactory(debugType, {
       createDebugAdapterTracker(session) {
-        const link = new Link(session, services);
-        links.get(session.id)?.dispose();
-        links.set(session.id, link);
-        return link;
+        const pairing = new Pairing(session, services);
+        pairings.get(session.id)?.dispose();
+        pairings.set(session.id, pairing);
+        return pairing;
       },
     }),
     vscode.debug.onDidTerminateDebugSession(({ id }) => {
-      links.get(id)?.dispose();
-      links.delete(id);
+      pairings.get(id)?.dispose();
+      pairings.delete(id);
     }),
   ];
 }

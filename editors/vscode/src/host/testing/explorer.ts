@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Failure } from "../../shared/failure";
+import { plainLabel } from "../../shared/plain";
 import { sentence } from "../../shared/wording";
 import type { Services } from "../services";
 import { runTests } from "./runner";
@@ -84,7 +85,7 @@ export class TestExplorer {
     const place = (uri: vscode.Uri, path: string[], isFile: boolean): vscode.TestItem => {
       const siblings = path.length > 1 ? place(vscode.Uri.joinPath(uri, ".."), path.slice(0, -1), false).children : this.controller.items;
       const id = uri.toString();
-      const item = siblings.get(id) ?? this.controller.createTestItem(id, path.at(-1) ?? "", isFile ? uri : undefined);
+      const item = siblings.get(id) ?? this.controller.createTestItem(id, plainLabel(path.at(-1) ?? ""), isFile ? uri : undefined);
       if (!siblings.get(id)) siblings.add(item);
       kept.add(id);
       return item;

@@ -1,15 +1,17 @@
 import * as vscode from "vscode";
+import { forEditor } from "../../shared/advice";
+import { visible } from "../../shared/plain";
 import type { Verdict } from "../../shared/protocol";
 import { plural, verdictDetail, verdictHeadline } from "../../shared/wording";
 
-export const showDivergenceCommand = "replayd.showDivergence";
+const showDivergenceCommand = "replayd.showDivergence";
 const [mostFields, mostCharacters] = [10, 200];
 
 /** A failure's message, with the step, the fields and a link into the replay editor. */
 export function divergenceMessage(uri: vscode.Uri, verdict: Verdict): vscode.TestMessage {
   const link = `command:${showDivergenceCommand}?${encodeURIComponent(JSON.stringify([uri.toString()])).replace(/[()]/g, (bracket) => (bracket === "(" ? "%28" : "%29"))}`;
   // A code block is drawn after the message has been measured, and would be cut off.
-  const evidence = describeEvidence(verdict).split(/\r\n?|\n/).map((line) => line.trim() && asCode(line.trim())).join("  \n");
+  const evidence = visible(describeEvidence(verdict)).split("\n").map((line) => line.trim() && asCode(line.trim())).join("  \n");
   const markdown = new vscode.MarkdownString(`${verdictHeadline(verdict)}\n\n[Show the divergence](${link})\n\n${evidence}`);
   markdown.isTrusted = { enabledCommands: [showDivergenceCommand] };
   return new vscode.TestMessage(markdown);
@@ -23,13 +25,13 @@ function asCode(line: string): string {
 
 function describeEvidence(verdict: Verdict): string {
   const { fields, fieldCount, pair, sides, notes } = verdict;
-  const short = (value: string | null) => (value === null ? "absent" : value.length > mostCharacters ? `${value.slice(0, mostCharacters)}…` : value);
+  const short = (value: string | null) => (value === null ? "missing" : value.length > mostCharacters ? `${value.slice(0, mostCharacters)}…` : value);
   const shown = fields.slice(0, mostFields);
   return [
     verdictDetail(verdict),
     `A: ${sides[pair[0]]?.label}\nB: ${sides[pair[1]]?.label}`,
     shown.map(({ path, a, b }) => `${path || "state"}\n  A: ${short(a)}\n  B: ${short(b)}`).join("\n"),
     fieldCount > shown.length && `and ${plural(fieldCount - shown.length, "more field")}`,
-    ...notes,
+    ...notes.map(forEditor),
   ].filter(Boolean).join("\n\n");
 }

@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
 import * as vscode from "vscode";
+import { forEditor } from "../../shared/advice";
 import { ErrorCode, Failure } from "../../shared/failure";
+import { visible, visibleLine } from "../../shared/plain";
 import type { Verdict } from "../../shared/protocol";
 import { explain, verdictHeadline } from "../../shared/wording";
 import type { Services } from "../services";
@@ -36,14 +38,14 @@ async function runOne(services: Services, run: vscode.TestRun, test: vscode.Test
   const duration = Date.now() - began;
   if (answer instanceof Failure && signal.aborted) return run.skipped(test);
   const headline = answer instanceof Failure ? "Could not be checked" : verdictHeadline(answer);
-  // The output is a terminal's, and a file's name may hold its codes.
-  run.appendOutput(`${`${vscode.workspace.asRelativePath(uri)}: ${headline}`.replace(/\p{Cc}/gu, " ")}\r\n`, undefined, test);
+  // The output is shown in a terminal, and so is a message that is not Markdown.
+  run.appendOutput(`${visibleLine(vscode.workspace.asRelativePath(uri))}: ${headline}\r\n`, undefined, test);
   if (answer instanceof Failure) {
     const lead = answer.problem.kind === "noTarget" ? "This recording has no target. " : "";
-    run.errored(test, new vscode.TestMessage(lead + explain(answer.problem, services.trusted())), duration);
+    run.errored(test, new vscode.TestMessage(visible(lead + explain(answer.problem, services.trusted()))), duration);
   } else if (answer.outcome === "same") run.passed(test, duration);
   else if (answer.outcome === "diverged") run.failed(test, divergenceMessage(uri, answer), duration);
-  else run.errored(test, new vscode.TestMessage([headline, ...answer.notes].join("\n")), duration);
+  else run.errored(test, new vscode.TestMessage(visible([headline, ...answer.notes.map(forEditor)].join("\n"))), duration);
 }
 
 /** Opens the file anew, so that the verdict is of what is on disk now. */
@@ -52,7 +54,7 @@ async function verify({ daemon }: Services, uri: vscode.Uri, signal: AbortSignal
   const { player, noTarget } = await connection.request("replay/open", { uri: uri.toString(), watch: false }, { signal });
   try {
     if (noTarget) throw new Failure(ErrorCode.failed, noTarget);
-    return await connection.request("replay/verify", { player }, { signal });
+    return await connection.request("replay/bisect", { player }, { signal });
   } finally {
     // It fails only if the daemon has gone, and the player with it.
     await connection.request("replay/close", { player }).catch(() => undefined);

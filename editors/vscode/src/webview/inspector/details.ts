@@ -1,23 +1,18 @@
 import type { ChecksumView } from "../../shared/protocol";
 import { fillIfChanged, h } from "../dom";
 import { call, session } from "../host";
+import { factSection, type Fact } from "./facts";
 import { paneRefresher, type Pane } from "./pane";
-
-type Fact = [label: string, value: string | number | null | undefined];
 
 /** The checksums at the playhead, and what is in the file. */
 export function detailsPane(): Pane {
   const atStep = h("div");
   const ofFile = h("div");
-  const section = (element: HTMLElement, title: string, facts: Fact[]) =>
-    fillIfChanged(element, [title, facts], () => [
-      h("h2", {}, title),
-      h("dl", {}, ...facts.flatMap(([label, value]) => (value === undefined || value === null || value === "" ? [] : [h("dt", {}, label), h("dd", {}, String(value))]))),
-    ]);
+  const section = (element: HTMLElement, ...content: Parameters<typeof factSection>) => fillIfChanged(element, content, () => [factSection(...content)]);
 
   const refresher = paneRefresher(
     async (signal) => {
-      section(ofFile, "Recording", fileFacts());
+      section(ofFile, "Recording", fileFacts(), session.state.info?.warnings);
       const view = await call("replay/checksum", {}, { signal });
       section(atStep, `Checksums of step ${view.step}`, checksumFacts(view));
     },
@@ -37,6 +32,7 @@ function fileFacts(): Fact[] {
     ["Format", info.format],
     ["Recorded on", `${info.target.name} ${info.target.version}`.trim()],
     ["Run on", status?.target?.label],
+    ["Scene", status?.target?.capabilities.draw === false ? "None. Give the target a draw method to see the run." : undefined],
     ["Steps", `${info.firstStep} to ${info.lastStep}${info.ended ? "" : ", not ended"}`],
     ["Time step", `${info.fixedDeltaTime} s`],
     ["Seed", info.seed],
@@ -46,6 +42,5 @@ function fileFacts(): Fact[] {
     ["Keyframes", info.keyframes],
     ["States", info.states],
     ["Marks", info.marks],
-    ...info.warnings.map((warning): Fact => ["Warning", warning]),
   ];
 }

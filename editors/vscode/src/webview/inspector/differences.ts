@@ -1,5 +1,5 @@
 import type { Field, Moment, SideReport } from "../../shared/protocol";
-import { plural, sentence } from "../../shared/wording";
+import { plural, sentence, sideName } from "../../shared/wording";
 import { fillIfChanged, h, icon, textButton, type Child } from "../dom";
 import { session } from "../host";
 import { sides } from "../moment";
@@ -23,7 +23,7 @@ export function differencesPane(plot: (path: string) => void): Pane {
     content: fieldContent,
     attributes: (field) => ({ title: plottable(field) ? "Click to plot" : undefined }),
     activate: (field) => plottable(field) && plot(field.path),
-    text: ({ path, a, b }) => `${path}\n  A: ${a ?? "absent"}\n  B: ${b ?? "absent"}`,
+    text: ({ path, a, b }) => `${path}\n  A: ${a ?? "missing"}\n  B: ${b ?? "missing"}`,
   });
   const element = h("div.pane.differences", {}, legend, note, rows.element);
 
@@ -41,7 +41,7 @@ export function differencesPane(plot: (path: string) => void): Pane {
     else if (moment.step === verdict?.step && verdict.fieldsStep !== null) {
       fields = verdict.fields;
       say(`${lacking(moment)}. ${count(verdict.fieldCount)} at step ${verdict.fieldsStep}.`, verdict.fieldsStep);
-    } else say(`${lacking(moment)}, so the fields cannot be compared.`, moment.nextComparable);
+    } else say(`${lacking(moment)}, so the fields cannot be compared. For every step, compare with the build that recorded it.`, moment.nextComparable);
     rows.show(fields.slice(0, mostRows));
   }
 
@@ -50,9 +50,9 @@ export function differencesPane(plot: (path: string) => void): Pane {
   return { element, refresh: () => refresher.request() };
 }
 
-function lacking({ sides: [a, b], step }: Moment): string {
-  const whose = !a.stateFrom === !b.stateFrom ? "The sides' own states" : `${a.stateFrom ? "B" : "A"}'s own state`;
-  return `${whose} cannot be had at step ${step}`;
+function lacking({ sides, step }: Moment): string {
+  const [only, other] = sides.filter(({ stateFrom }) => !stateFrom);
+  return only && !other ? `${sideName(only.label)} has no state of step ${step}` : `Neither side has a state of step ${step}`;
 }
 
 function count(fields: number): string {
@@ -72,6 +72,6 @@ export function fieldContent(field: Field): Child[] {
 function value(side: "a" | "b", own: string | null, other: string | null): HTMLElement {
   const [same, rest] = splitAtDifference(own ?? "", other ?? "");
   const half = mostCharacters / 2;
-  const text = own === null ? [h("em", {}, "absent")] : [same.length > half ? `…${same.slice(-half)}` : same, h("mark", {}, rest.length > half ? `${rest.slice(0, half)}…` : rest)];
+  const text = own === null ? [h("em", {}, "missing")] : [same.length > half ? `…${same.slice(-half)}` : same, h("mark", {}, rest.length > half ? `${rest.slice(0, half)}…` : rest)];
   return h(`div.reading.${side}`, {}, h("span.letter", {}, side.toUpperCase()), h("span", {}, ...text));
 }

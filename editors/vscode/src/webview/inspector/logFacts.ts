@@ -1,8 +1,9 @@
 import type { SideInfo } from "../../shared/messages";
-import { withLogOptions } from "../../shared/logs";
-import { plural, sentence } from "../../shared/wording";
+import { forEditor } from "../../shared/advice";
+import { plural } from "../../shared/wording";
 import { fillIfChanged, h } from "../dom";
 import { call, session } from "../host";
+import { factSection, type Fact } from "./facts";
 import { paneRefresher, type Pane } from "./pane";
 
 /** Every side's checksum at the playhead, and what was recognised in each log. */
@@ -21,24 +22,17 @@ export function logFactsPane(): Pane {
       }
       const rows = await call("editor/checksums", { step: status.step }, { signal });
       const facts = rows.flatMap(({ label, checksum }): Fact[] => (label === "Target" && checksum === null ? [] : [[label === "Recorded" ? session.state.name : label, checksum ?? "none"]]));
-      fillIfChanged(atStep, [status.step, facts], () => [section(`Checksums of step ${status.step}, in hex`, facts)]);
+      fillIfChanged(atStep, [status.step, facts], () => [factSection(`Checksums of step ${status.step}, in hex`, facts)]);
     },
-    (message) => fillIfChanged(atStep, message, () => [h("p.note", {}, withLogOptions(message))]),
+    (message) => fillIfChanged(atStep, message, () => [h("p.note", {}, forEditor(message))]),
   );
   return { element: h("div.pane.facts.logs", { tabindex: 0 }, atStep, files), refresh: () => refresher.request() };
-}
-
-type Fact = [label: string, value: string];
-
-function section(title: string, facts: Fact[], warnings: string[] = []): HTMLElement {
-  const list = h("dl", {}, ...facts.flatMap(([label, value]) => (value ? [h("dt", {}, label), h("dd", {}, value)] : [])));
-  return h("section", {}, h("h2", {}, title), list, ...warnings.map((warning) => h("p.caveat", {}, sentence(withLogOptions(warning)))));
 }
 
 function recognised({ name, info: { log, firstStep, lastStep, warnings, readConfig } }: SideInfo): HTMLElement | undefined {
   if (!log) return undefined;
   const form = ({ radix, radixSure }: (typeof log.columns)[number]) => (!radixSure ? "decimal or hex" : radix === 16 ? "hex" : "decimal");
-  return section(name, [
+  return factSection(name, [
     ["Read as", log.shape],
     ["Step from", `${log.step}${log.stepRadix === 16 ? " (hex)" : ""}`],
     ["Checksums from", log.columns.map((column) => `${column.name} (${form(column)})`).join(", ")],

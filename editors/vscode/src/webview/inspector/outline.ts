@@ -2,7 +2,7 @@
 
 import type { Page, Range, Row } from "../../shared/protocol";
 
-export const pageSize = 100;
+const pageSize = 100;
 
 /** The open containers by path, each with how many pages of it are shown. The state itself is "". */
 export type Opened = ReadonlyMap<string, number>;

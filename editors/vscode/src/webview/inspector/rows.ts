@@ -1,7 +1,7 @@
 import { clamp, fillIfChanged, h, onKeys, setAttributes, type Child } from "../dom";
 import { call } from "../host";
 
-export interface RowKind<T> {
+interface RowKind<T> {
   /** Tells a row from the others, also after a refresh. */
   key(item: T): string;
   content(item: T): Child[];

@@ -21,7 +21,7 @@ export class Plot {
   private readonly overlay = new PlotOverlay((span) => this.zoomTo(span));
   private readonly figure = h("div.figure", { tabindex: 0, role: "tabpanel", "aria-label": "Plot" }, h("div.sheet", {}, this.picture, this.overlay.element));
   private readonly notice = h("span.notice", { role: "status" });
-  private readonly tabs = new Tabs<Panel>("Plots", { timeline: "Timeline", divergence: "Spread", field: "" }, (panel) => {
+  private readonly tabs = new Tabs<Panel>("Plots", { timeline: "Timeline", divergence: "Divergence", field: "" }, (panel) => {
     this.panel.value = panel;
     this.update();
   });
@@ -116,7 +116,7 @@ export class Plot {
   private show({ data, layout }: PlotResult, { panels, field }: FigureRequest): void {
     // The daemon escapes what users wrote, and the page's policy would run no script in it anyway.
     fill(this.picture, document.adoptNode(new DOMParser().parseFromString(data, "image/svg+xml").documentElement));
-    const subject = field ?? (panels?.[0] === "divergence" ? "the spread" : "checksums");
+    const subject = field ?? (panels?.[0] === "divergence" ? "the divergence" : "checksums");
     setAttributes(this.picture, { role: "img", "aria-label": `Plot of ${subject}, steps ${layout.from} to ${layout.to}` });
     this.overlay.element.hidden = false;
     this.overlay.setLayout(layout);

@@ -2,7 +2,7 @@ import type { CallOptions } from "../../shared/bridge";
 import { Emitter } from "../../shared/emitter";
 import { Refresher } from "../refresher";
 
-export type Move =
+type Move =
   | { method: "replay/seek"; params: { step: number; approximate: boolean } }
   | { method: "replay/step" | "replay/frame"; params: { count: number } };
 

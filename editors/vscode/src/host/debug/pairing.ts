@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Failure } from "../../shared/failure";
+import { visible } from "../../shared/plain";
 import { sentence } from "../../shared/wording";
 import type { Services } from "../services";
 import type { Session } from "../session";
@@ -9,7 +10,7 @@ import { Lockstep } from "./lockstep";
 import { seekRequest, type DapMessage } from "./messages";
 
 /** Joins a debug session to the replay editor of its recording, whenever that is open. */
-export class Link implements vscode.DebugAdapterTracker {
+export class Pairing implements vscode.DebugAdapterTracker {
   readonly uri: vscode.Uri;
   readonly listing: Listing;
   private readonly lockstep = new Lockstep(
@@ -86,6 +87,6 @@ export class Link implements vscode.DebugAdapterTracker {
 
   private complain(who: string, error: unknown): void {
     const failure = Failure.from(error);
-    if (!failure.routine && !this.ended) vscode.debug.activeDebugConsole.appendLine(`${who} cannot follow. ${sentence(failure.message)}`);
+    if (!failure.routine && !this.ended) vscode.debug.activeDebugConsole.appendLine(`${who} cannot follow. ${visible(sentence(failure.message))}`);
   }
 }

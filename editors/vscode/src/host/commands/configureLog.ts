@@ -1,12 +1,12 @@
-import { existsSync } from "node:fs";
-import * as path from "node:path";
 import * as vscode from "vscode";
 import type { EditorProblem } from "../../shared/failure";
-import { logOptionsIn, type LogOption } from "../../shared/logs";
-import { configFor } from "../commands/target";
+import { logOptionsIn, type LogOption } from "../../shared/advice";
+import { plainLabel } from "../../shared/plain";
+import { withLogOption } from "../config/edits";
+import { configFor, editConfig, pathFrom } from "../config/file";
 import { fileName } from "../players";
 import type { Session } from "../session";
-import { withLogOption } from "./reading";
+import { recordingName } from "./prompts";
 
 interface Question {
   prompt: string;
@@ -38,14 +38,7 @@ export async function configureLog(session: Session, problem?: EditorProblem): P
   const logs = answer === undefined ? [] : await chooseLogs(session, problem);
   for (const log of logs) {
     const config = configFor(log);
-    if (!config) continue;
-    if (!existsSync(config.fsPath)) await vscode.workspace.fs.writeFile(config, new Uint8Array());
-    const document = await vscode.workspace.openTextDocument(config);
-    const relativePath = path.posix.relative(path.posix.dirname(config.path), log.path);
-    const edit = new vscode.WorkspaceEdit();
-    edit.replace(config, new vscode.Range(0, 0, document.lineCount, 0), withLogOption(document.getText(), relativePath, chosen.option, read(answer ?? "")));
-    if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save())) throw new Error(`${config.fsPath} could not be saved`);
-    await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
+    if (config) await editConfig(config, (text) => withLogOption(text, pathFrom(config, log), chosen.option, read(answer ?? "")), true);
   }
   // The daemon watches replayd.json only for the files that it could open.
   if (logs.length > 0 && (session.state.failure ?? session.state.check.problem)) await session.runAgain();
@@ -53,9 +46,9 @@ export async function configureLog(session: Session, problem?: EditorProblem): P
 
 /** Peers' logs mostly have one shape, so all are offered. */
 async function chooseLogs(session: Session, problem?: EditorProblem): Promise<vscode.Uri[]> {
-  const all = [session.uri, ...(session.memory.comparison.others ?? [])].filter((uri) => !/\.(replay(\.jsonl?)?|rply)$/i.test(uri));
+  const all = [session.uri, ...(session.memory.comparison.others ?? [])].filter((uri) => !recordingName.test(uri));
   if (all.length < 2) return [problem?.path ? vscode.Uri.file(problem.path) : vscode.Uri.parse(all[0] ?? session.uri)];
-  const items = all.map((uri) => ({ label: fileName(uri), description: vscode.workspace.asRelativePath(vscode.Uri.parse(uri)), picked: true, uri }));
+  const items = all.map((uri) => ({ label: plainLabel(fileName(uri)), description: plainLabel(vscode.workspace.asRelativePath(vscode.Uri.parse(uri))), picked: true, uri }));
   const picked = await vscode.window.showQuickPick(items, { title: "For which logs?", canPickMany: true, ignoreFocusOut: true });
   return (picked ?? []).map(({ uri }) => vscode.Uri.parse(uri));
 }

@@ -2,19 +2,20 @@ import { existsSync } from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { Failure } from "../../shared/failure";
+import { plainLabel, plainText } from "../../shared/plain";
 import type { Requests } from "../../shared/protocol";
 import { explain, plural, sentence } from "../../shared/wording";
-import { bisect } from "../commands/compare";
-import { askForCommand, requireTrust } from "../commands/prompts";
-import { plainText, withProgress } from "../notify";
+import { withProgress } from "../notify";
 import type { Services } from "../services";
 import type { Session } from "../session";
+import { bisect } from "./compare";
+import { askForBuild, requireTrust } from "./prompts";
 
 type Wanted = Pick<Requests["replay/minimize"]["params"], "against" | "when">;
 type Result = Requests["replay/minimize"]["result"];
 
 const title = "Minimize Recording";
-const [lastBuildKey, lastExpressionKey] = ["last other build", "last expression to minimize for"];
+const lastExpressionKey = "last expression to minimize for";
 
 /** Shrinks a recording into a new file beside it, and opens that at the failure. */
 export async function minimize(services: Services, uri: vscode.Uri): Promise<void> {
@@ -27,7 +28,7 @@ export async function minimize(services: Services, uri: vscode.Uri): Promise<voi
   if (!wanted) return;
   const to = unusedName(uri);
   const result = await withProgress(`Minimizing ${session.state.name}`, (options) =>
-    session.withPlayer((connection, player) => connection.request("replay/minimize", { player, to: to.toString(), ...wanted }, options)),
+    session.withPlayer((connection, player) => connection.request("replay/minimize", { player, output: to.toString(), ...wanted }, options)),
   ).catch((error: unknown) => {
     // Once the failure has been confirmed, cancelling writes the best so far.
     if (!Failure.from(error).routine || !existsSync(to.fsPath)) throw error;
@@ -38,30 +39,29 @@ export async function minimize(services: Services, uri: vscode.Uri): Promise<voi
   if (result && wanted.when) await shrunk.session.request("replay/seek", { step: result.step });
 }
 
-async function chooseFailure({ context: { workspaceState } }: Services, session: Session): Promise<Wanted | undefined> {
+async function chooseFailure(services: Services, session: Session): Promise<Wanted | undefined> {
+  const { workspaceState } = services.context;
   const current = session.memory.comparison.others?.length ? undefined : session.memory.comparison.against;
   const build = async () => {
-    const prompt = "The command that starts the other build. It runs in the workspace's first folder, without a shell.";
-    const answer = await askForCommand({ title: "Minimize against Another Build", prompt, placeHolder: "node ../release/target.mjs", value: workspaceState.get<string>(lastBuildKey) });
-    if (answer) await workspaceState.update(lastBuildKey, answer.line);
-    return answer && { against: { command: answer.command } };
+    const against = await askForBuild(services, "Minimize against a Second Build");
+    return against && { against };
   };
   const expression = async () => {
     const when = await vscode.window.showInputBox({
       title: "Minimize for an Expression",
-      prompt: "A condition that holds at some step of the failure.",
+      prompt: "An expression that holds at some step of the failure.",
       placeHolder: "state.players[id=1].health < 0",
       value: workspaceState.get<string>(lastExpressionKey),
       ignoreFocusOut: true,
-      validateInput: (text) => (text.trim() ? undefined : "Give a condition."),
+      validateInput: (text) => (text.trim() ? undefined : "Give an expression."),
     });
     if (when) await workspaceState.update(lastExpressionKey, when);
     return when ? { when } : undefined;
   };
   const items: (vscode.QuickPickItem & { ask: () => Wanted | Promise<Wanted | undefined> })[] = [
-    ...(current ? [{ label: "The build being compared differs", detail: current.command.join(" "), ask: () => ({ against: { command: current.command } }) }] : []),
-    { label: "A second build differs…", detail: "The target and another build part at some step", ask: build },
-    { label: "An expression holds…", detail: "A condition on the state is true at some step", ask: expression },
+    ...(current ? [{ label: "The build being compared differs", detail: plainLabel(current.command.join(" ")), ask: () => ({ against: { command: current.command } }) }] : []),
+    { label: "A second build differs…", detail: "It diverges from the target at some step", ask: build },
+    { label: "An expression holds…", detail: "It is true of the state at some step", ask: expression },
     { label: "The target crashes", detail: "It ends or hangs before the recording does", ask: () => ({}) },
   ];
   return (await vscode.window.showQuickPick(items, { title, placeHolder: "Which failure should the result still show?" }))?.ask();

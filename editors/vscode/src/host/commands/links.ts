@@ -1,22 +1,24 @@
+import { createHash } from "node:crypto";
+import { mkdir } from "node:fs/promises";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { Failure, type EditorProblem } from "../../shared/failure";
+import { plainText } from "../../shared/plain";
 import type { ConvertParams, ConvertResult, Edits } from "../../shared/protocol";
 import { sentence } from "../../shared/wording";
-import { plainText, reportingErrors, withProgress } from "../notify";
+import { reportingErrors, withProgress } from "../notify";
 import type { Services } from "../services";
 
-/** What a refused conversion adds to its problem. */
-type Refusal = EditorProblem & { remedies?: { keeps: string; edits: Edits }[] };
 type Change = Omit<ConvertParams, "uri" | "text">;
 
 /** Far too long for a URL, but it can still be pasted into a file or a ticket. */
 const longestLink = 1_000_000;
+const noLimit = 2 ** 31 - 1;
 
 export async function openLink(services: Services): Promise<void> {
   const text = await vscode.env.clipboard.readText();
   if (text.trim() === "") throw new Error("the clipboard has no text; copy a link that starts with replayd1- first");
-  const uri = await services.links.save(text).catch((error: unknown) => {
+  const uri = await saveLink(services, text).catch((error: unknown) => {
     throw new Error(Failure.from(error).message.replace("the text given", "the clipboard"));
   });
   const { session } = await services.editors.open(uri);
@@ -27,15 +29,24 @@ export async function openLink(services: Services): Promise<void> {
   void reportingErrors(async () => {
     if (await vscode.window.showInformationMessage(`${why}, so it is shown as recorded. A copy in the workspace is treated as your own.`, "Save a Copy…")) {
       const copy = await askWhere(vscode.Uri.joinPath(vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.joinPath(uri, "..", ".."), path.basename(uri.fsPath)));
-      if (copy) await convert(services, uri, { to: copy.toString() }).then(() => services.editors.open(copy));
+      if (copy) await convert(services, uri, { output: copy.toString() }).then(() => services.editors.open(copy));
     }
   });
 }
 
+/** The file is kept in the format of a link, for which the daemon picks a target only by its name. */
+async function saveLink({ context, daemon }: Services, text: string): Promise<vscode.Uri> {
+  const folder = path.join(context.globalStorageUri.fsPath, "links");
+  await mkdir(folder, { recursive: true });
+  const uri = vscode.Uri.file(path.join(folder, `link-${createHash("sha256").update(text.trim()).digest("hex").slice(0, 10)}.replay`));
+  await (await daemon.connect()).request("replay/convert", { text, output: uri.toString(), format: "link", maxLength: noLimit });
+  return uri;
+}
+
 export async function copyLink(services: Services, uri: vscode.Uri): Promise<void> {
   const written = await convert(services, uri, {}).catch(async (error: unknown) => {
-    const problem: Refusal = Failure.from(error).problem;
-    if (!problem.message.includes("the link would ")) throw error;
+    const { problem } = Failure.from(error);
+    if (problem.kind !== "tooLong") throw error;
     const change = await chooseRemedy(problem, uri);
     return change && convert(services, uri, change);
   });
@@ -47,19 +58,19 @@ export async function copyLink(services: Services, uri: vscode.Uri): Promise<voi
   void (check === "diverges" || warnings.length > 0 ? vscode.window.showWarningMessage(message) : vscode.window.showInformationMessage(message));
 }
 
-function convert({ links, editors }: Services, uri: vscode.Uri, change: Change): Promise<ConvertResult> {
+function convert({ daemon, editors }: Services, uri: vscode.Uri, change: Change): Promise<ConvertResult> {
   const ignoreVersion = editors.find(uri)?.session.memory.ignoreVersion;
   return withProgress(`Packing ${path.basename(uri.fsPath)}`, async (options) => {
-    const connection = await links.environmentFor(uri).daemon.connect();
+    const connection = await daemon.connect();
     return connection.request("replay/convert", { uri: uri.toString(), ignoreVersion, ...change }, options);
   });
 }
 
-async function chooseRemedy({ message, remedies = [] }: Refusal, uri: vscode.Uri): Promise<Change | undefined> {
-  const [first = "", ...flagLines] = message.slice(message.indexOf("the link would ")).split("\n");
+async function chooseRemedy({ message, remedies = [] }: EditorProblem, uri: vscode.Uri): Promise<Change | undefined> {
+  const [first = ""] = message.slice(Math.max(message.indexOf("the link would "), 0)).split("\n");
   const [size = "", advice] = first.split(/(?<=\.) /);
   const items: (vscode.QuickPickItem & { change?: Change })[] = [
-    ...remedies.map(({ keeps, edits }, index) => ({ label: `Keep ${keeps}`, detail: flagLines[index]?.replace(/\(keeps .*/, "").trim(), change: { edits } })),
+    ...remedies.map(({ keeps, edits }) => ({ label: `Keep ${keeps}`, detail: describeDropped(edits), change: { edits } })),
     { label: "Copy the long link", detail: "It is too long for most URLs, but can be pasted as text", change: { maxLength: longestLink } },
     { label: "Save as a .replay file…", detail: "It keeps everything" },
   ];
@@ -67,7 +78,12 @@ async function chooseRemedy({ message, remedies = [] }: Refusal, uri: vscode.Uri
   const picked = await vscode.window.showQuickPick(items, { title: sentence(size), placeHolder, ignoreFocusOut: true });
   if (!picked || picked.change) return picked?.change;
   const to = await askWhere(uri.with({ path: `${uri.path.replace(/(\.replay)?(\.\w+)?$/i, "")}.shared.replay` }));
-  return to && { to: to.toString(), format: "replay" };
+  return to && { output: to.toString(), format: "replay" };
+}
+
+function describeDropped({ dropKeyframes, dropStates, dropParts }: Edits): string | undefined {
+  const dropped = [dropKeyframes && "keyframes", dropStates && "states", dropParts && "checksums of parts"].filter(Boolean);
+  return dropped.length > 0 ? `Leaves out ${dropped.join(", ")}` : undefined;
 }
 
 function askWhere(defaultUri: vscode.Uri): Thenable<vscode.Uri | undefined> {
