@@ -14,7 +14,7 @@ installed = $(patsubst %/package-lock.json,%/node_modules/.stamp,$(wildcard $(ad
 in-each = set -e; for dir in $(1); do (cd $$dir && $(2)); done
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
-.PHONY: build test test-go test-js race lint lint-go lint-js lint-extension cross bench vsix e2e golangci-lint
+.PHONY: build test test-go test-js race lint lint-go lint-js lint-extension cross bench soak fuzz vsix dist e2e golangci-lint
 
 build:
 	CGO_ENABLED=0 go build ./cmd/replayd
@@ -45,14 +45,34 @@ lint-js: $(call installed,.ci $(NODE_PACKAGES))
 lint-extension: $(call installed,$(EXTENSION))
 	cd $(EXTENSION) && npm run check
 
+# go vet compiles the tests too.
 cross:
-	set -e; export CGO_ENABLED=0; for os in linux darwin windows; do GOOS=$$os go vet ./...; GOOS=$$os go build -o /dev/null ./cmd/replayd; done
+	set -e; export CGO_ENABLED=0; for os in linux darwin windows; do export GOOS=$$os; \
+		$(call in-each,$(GO_MODULES),go vet -tags crosscpu ./...); go build -o /dev/null ./cmd/replayd; \
+	done
 
+# ROWS=Seek runs only the benchmarks whose names match.
 bench:
-	go test -p 1 -run '^$$' -bench . ./internal/bench ./internal/suite ./replay
+	go test -run '^$$' -bench '$(or $(ROWS),.)' -benchtime 1x -timeout 30m ./internal/bench
+
+# Linux only. SEED=2 REQUESTS=10000 picks another soak.
+soak:
+	go test -count=1 -race -v -timeout 2h ./internal/simtest/soak -seed $(or $(SEED),1) -requests $(or $(REQUESTS),100000)
+
+# Go fuzzes one function at a time. FUZZTIME=5m is for each, and ONLY=Framing picks them by name.
+# Shrinking is cut short: it would use up the time wherever goroutines make coverage vary.
+fuzz:
+	@set -e; grep -H '^func Fuzz.*$(ONLY).*(' $(call sources,'*_test.go') | sed -E 's|/[^/]*:func (Fuzz[^(]*).*| \1|' | while read -r dir name; do \
+		echo "== $$dir $$name"; \
+		(cd $$dir && go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 10x $(FUZZFLAGS) .); \
+	done
 
 vsix: $(call installed,$(EXTENSION))
 	cd $(EXTENSION) && npm run vsix
+
+# PLATFORMS="host windows/arm64" builds only those.
+dist: $(call installed,$(EXTENSION) sim/node)
+	go run ./internal/dist $(PLATFORMS)
 
 # Needs code-server and Chromium, on the PATH or in $REPLAYD_CODE_SERVER and $REPLAYD_CHROMIUM.
 e2e: $(call installed,$(NODE_PACKAGES) $(EXTENSION))

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"cmp"
+	"compress/gzip"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// A file has a mode of its own, since the disk's depends on who checked it out, and where.
+type file struct {
+	name    string
+	content []byte
+	mode    fs.FileMode
+}
+
+// An archive unpacks into one folder, after which it is named.
+type archive struct {
+	folder   string
+	modified time.Time
+	files    []file
+}
+
+func (a archive) save(dir string, asZip bool) error {
+	extension, write := ".tar.gz", a.writeTar
+	if asZip {
+		extension, write = ".zip", a.writeZip
+	}
+	out, err := os.Create(filepath.Join(dir, a.folder+extension))
+	if err != nil {
+		return err
+	}
+	return cmp.Or(write(out), out.Close())
+}
+
+func (a archive) writeTar(w io.Writer) error {
+	compressed := gzip.NewWriter(w)
+	out := tar.NewWriter(compressed)
+	for _, f := range a.files {
+		header := &tar.Header{Name: a.folder + "/" + f.name, Size: int64(len(f.content)), Mode: int64(f.mode), ModTime: a.modified}
+		if err := out.WriteHeader(header); err != nil {
+			return err
+		}
+		if _, err := out.Write(f.content); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(out.Close(), compressed.Close())
+}
+
+func (a archive) writeZip(w io.Writer) error {
+	out := zip.NewWriter(w)
+	for _, f := range a.files {
+		header := &zip.FileHeader{Name: a.folder + "/" + f.name, Method: zip.Deflate, Modified: a.modified}
+		header.SetMode(f.mode)
+		entry, err := out.CreateHeader(header)
+		if err != nil {
+			return err
+		}
+		if _, err := entry.Write(f.content); err != nil {
+			return err
+		}
+	}
+	return out.Close()
+}
