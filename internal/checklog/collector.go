@@ -186,6 +186,11 @@ func (c *collector) addAt(step int, sums []field) error {
 			c.dropped = true
 			return nil
 		}
+		if column.isCutWide(f.value) {
+			c.last.records = 0 // No stencil is to be cut from it.
+			c.lose(c.line)
+			return nil
+		}
 		sum, nowHex, err := column.parse(f)
 		if err != nil {
 			return err

@@ -108,6 +108,17 @@ func (c *column) mayBeCut(value, line []byte) bool {
 	return c.count == 0 || len(value) < c.longest
 }
 
+// isCutWide reports whether a wide hash has lost digits. Once it is hashed to 64
+// bits, a comparison can no longer tell.
+func (c *column) isCutWide(value []byte) bool {
+	const unlikelyZeros = 8
+	if !c.wide || len(value) >= c.shortest {
+		return false
+	}
+	_, oneWord := scanNumber(value)
+	return oneWord && (c.padded && c.shortest == c.longest || c.shortest-len(value) >= unlikelyZeros)
+}
+
 // checkRounding finds the spreadsheet that shows all digits, but kept only 15.
 func (c *column) checkRounding() error {
 	const enough = 4 // Chance gives so many in a row once in 10^8 columns.

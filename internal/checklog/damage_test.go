@@ -30,6 +30,8 @@ func TestNoDamagedLineIsSkippedInSilence(t *testing.T) {
 			[]string{"frame=７００ crc=00ab12cd", "frame=7o0 crc=00ab12cd", "frame=700 crc=00ab1zcd"},
 			[]string{"frame=700 jump", "frame=700 crc is off"},
 		},
+		{"", "frame=%d md5=%08[2]x%08[2]x%08[2]x%08[2]x\n", []string{"frame=700 md5=a00002bca00002bca0[net] lag", "frame=700 md5=a0"}, nil},
+		{"tick,md5\n", "%d,00%06[2]x%08[2]x%08[2]x\n", []string{"700,00a00002bca00002bca00002b"}, nil},
 	} {
 		for i, line := range append(c.damaged, c.harmless...) {
 			text, want := []byte(c.header), "[]"

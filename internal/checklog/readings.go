@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/replayd/replayd/replay"
 	"github.com/replayd/replayd/sim"
@@ -24,6 +26,24 @@ type Column struct {
 	Checksums replay.Timeline `json:"-"`
 	// Readings are the other things that the same text could mean.
 	Readings []Reading `json:"-"`
+}
+
+// MayBeStartOf reports whether a value is what the column would have of a whole
+// checksum if its line were cut short. Short checksums start each other by chance.
+func (c Column) MayBeStartOf(value, whole sim.Checksum) bool {
+	const shortestWhole = 6
+	start, text := c.spell(value), c.spell(whole)
+	return c.Bits <= 64 && value != 0 && len(text) >= shortestWhole && strings.HasPrefix(text, start)
+}
+
+func (c Column) spell(sum sim.Checksum) string {
+	switch {
+	case !c.Signed:
+		return strconv.FormatUint(uint64(sum), c.Radix)
+	case c.Bits == 32:
+		return strconv.FormatInt(int64(int32(sum)), c.Radix)
+	}
+	return strconv.FormatInt(int64(sum), c.Radix)
 }
 
 // A Reading is another way to take a column's values.

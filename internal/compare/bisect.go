@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/replayd/replayd/internal/plain"
 	"github.com/replayd/replayd/replay/diverge"
 )
 
@@ -106,8 +105,8 @@ func (s *session) filterNotes(p *pair) []string {
 		allowed = append(allowed, fmt.Sprintf("with a tolerance of %g", s.options.Tolerance))
 	}
 	notes := []string{"Compared " + strings.Join(allowed, ", and ") + "."}
-	if p.excused > 0 {
-		notes = append(notes, fmt.Sprintf("The checksums differ at %s, first at step %d, where the states differ only in what that allows.", plain.Count(p.excused, "step"), p.firstExcused))
+	if p.excused.count > 0 {
+		notes = append(notes, fmt.Sprintf("The checksums differ at %s, where the states differ only in what that allows.", &p.excused))
 	}
 	return notes
 }

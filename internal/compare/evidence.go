@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/replayd/replayd/internal/bridge"
 	"github.com/replayd/replayd/internal/join"
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/replay"
@@ -119,23 +118,19 @@ func (e evidence) noTarget() string {
 	return e.Name + " has no target"
 }
 
-// skipEqual counts the steps from one on for as long as both timelines have the
-// same entries, several times faster than a join, and returns the step after them.
-func skipEqual(a, b replay.Timeline, from int, result *join.Tally) int {
-	count, i := bridge.SharedRun(a, b, from), a.Search(from)
-	if count == 0 {
-		return from
-	}
-	first, _ := a.Entry(i)
-	last, _ := a.Entry(i + count - 1)
-	result.Add(first, true)
-	result.Count, result.To, result.LastMatch = result.Count+count-1, last, last
-	return last + 1
-}
+// A ruling is what is made of a step whose checksums differ.
+type ruling int
+
+const (
+	counts ruling = iota
+	// excused steps count as agreeing, and void ones as not compared.
+	excused
+	void
+)
 
 // scan compares two sides step by step while their runs go on, so that an early
-// divergence is not kept waiting. If excuse is set, it may let a mismatch pass.
-func scan(ctx context.Context, a, b evidence, excuse func(step int) (bool, error)) (diverge.Comparison, error) {
+// divergence is not kept waiting. If judge is set, it rules on each mismatch.
+func scan(ctx context.Context, a, b evidence, judge func(step int) (ruling, error)) (diverge.Comparison, error) {
 	for _, e := range []evidence{a, b} {
 		if e.usesRun() {
 			e.Run.Begin()
@@ -152,11 +147,16 @@ func scan(ctx context.Context, a, b evidence, excuse func(step int) (bool, error
 		if err != nil {
 			return diverge.Comparison(result), err
 		}
-		for step, same := range join.Steps(timelineA, timelineB, skipEqual(timelineA, timelineB, next, &result)) {
-			if !same && excuse != nil {
-				if same, err = excuse(step); err != nil {
+		for step, same := range join.Steps(timelineA, timelineB, result.AddShared(timelineA, timelineB, next)) {
+			if !same && judge != nil {
+				ruled, err := judge(step)
+				if err != nil {
 					return diverge.Comparison(result), err
 				}
+				if ruled == void {
+					continue
+				}
+				same = ruled == excused
 			}
 			if result.Add(step, same); result.Diverged {
 				return diverge.Comparison(result), nil

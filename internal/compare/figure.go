@@ -79,7 +79,7 @@ func Figure(ctx context.Context, sides []Side, options Options, request FigureRe
 	if request.wants(PanelTimeline, true) {
 		figure.Timeline = s.timelinePanel(timelines, p, odd, figure.From, figure.To)
 	}
-	if request.wants(PanelDivergence, p != nil && (p.Diverged || p.excused > 0)) {
+	if request.wants(PanelDivergence, p != nil && (p.Diverged || p.excused.count > 0)) {
 		if figure.Spread, err = s.spreadPanel(ctx, timelines, p, figure.From, figure.To); err != nil {
 			return figure, err
 		}

@@ -35,17 +35,17 @@ func (s *session) timelinePanel(timelines []replay.Timeline, p *pair, odd []int,
 		both := []replay.Timeline{a.Part(name), b.Part(name)}
 		panel.Lanes = append(panel.Lanes, plots.Lane{Label: name, Part: true, Spans: spans(both, 0, from, to)})
 	}
-	if p.doubt != "" {
-		withholdDifferences(panel.Lanes)
+	if p.doubt != "" || p.cut.count > 0 {
+		p.withholdDifferences(panel.Lanes)
 	}
 	return panel
 }
 
 // withholdDifferences keeps a plot from showing in red what its verdict does not count.
-func withholdDifferences(lanes []plots.Lane) {
+func (p *pair) withholdDifferences(lanes []plots.Lane) {
 	for _, lane := range lanes {
-		for i := range lane.Spans {
-			if lane.Spans[i].Status == plots.Differs {
+		for i, span := range lane.Spans {
+			if span.Status == plots.Differs && (!p.Diverged || span.To < p.To) {
 				lane.Spans[i].Status = plots.Unpaired
 			}
 		}

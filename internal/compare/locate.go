@@ -43,11 +43,27 @@ type pair struct {
 	index [2]int
 	a, b  evidence
 	diverge.Comparison
-	// excused counts the steps that differ only in what the filter leaves out.
-	excused, firstExcused int
-	notes                 []string
+	// excused are the steps that differ only in what the filter leaves out, and
+	// cut those at which a log's checksum is cut short.
+	excused, cut occurrences
+	notes        []string
 	// doubt is why the outcome is unknown, whatever the checksums say.
 	doubt string
+}
+
+type occurrences struct{ count, first int }
+
+func (o *occurrences) add(step int) {
+	if o.count++; o.count == 1 {
+		o.first = step
+	}
+}
+
+func (o *occurrences) String() string {
+	if o.count == 1 {
+		return fmt.Sprintf("step %d", o.first)
+	}
+	return fmt.Sprintf("%d steps, first at step %d", o.count, o.first)
 }
 
 func (p *pair) note(format string, args ...any) {
@@ -180,27 +196,30 @@ func (s *session) fillThinFiles(ctx context.Context) error {
 }
 
 func (s *session) scan(ctx context.Context, p *pair) (err error) {
-	var excuse func(int) (bool, error)
-	if !s.options.exact() {
-		excuse = func(step int) (bool, error) { return s.excuse(ctx, p, step) }
-	}
-	p.excused = 0
-	p.Comparison, err = scan(ctx, p.a, p.b, excuse)
+	p.excused, p.cut = occurrences{}, occurrences{}
+	p.Comparison, err = scan(ctx, p.a, p.b, func(step int) (ruling, error) {
+		if p.isCutShort(ctx, step) {
+			p.cut.add(step)
+			return void, nil
+		}
+		return s.excuse(ctx, p, step)
+	})
 	return err
 }
 
 // excuse lets a mismatch pass only if both states are at hand, differ, and
 // differ in nothing but what the filter leaves out.
-func (s *session) excuse(ctx context.Context, p *pair, step int) (bool, error) {
+func (s *session) excuse(ctx context.Context, p *pair, step int) (ruling, error) {
+	if s.options.exact() {
+		return counts, nil
+	}
 	progress.Report(ctx, "comparing fields of step", step, p.lastStep())
 	found, err := s.diffAt(progress.Muted(ctx), p, step)
 	if err != nil || found == nil || len(found.Fields) > 0 || found.Filtered == 0 {
-		return false, err
+		return counts, err
 	}
-	if p.excused++; p.excused == 1 {
-		p.firstExcused = step
-	}
-	return true, nil
+	p.excused.add(step)
+	return excused, nil
 }
 
 // narrow turns an interval into a step, or finds common ground for files that

@@ -23,6 +23,9 @@ func (e evidence) confirms(step int) bool { return !e.isLog() || e.Log.Confirms(
 
 // doubtLogs takes back what a log cannot show.
 func (p *pair) doubtLogs(ctx context.Context) {
+	if p.cut.count > 0 {
+		p.note("Left out: %s, where a log has only the first digits of the other side's checksum, as when a line is cut short.", &p.cut)
+	}
 	for _, sides := range [][2]evidence{{p.a, p.b}, {p.b, p.a}} {
 		switch e, other := sides[0], sides[1]; {
 		case !e.isLog():

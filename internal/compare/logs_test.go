@@ -38,6 +38,13 @@ func hashes(first int, values string) string {
 	return table("tick,hash", first, strings.Fields(values)...)
 }
 
+func crcs(values string) (text string) {
+	for step, value := range strings.Fields(values) {
+		text += fmt.Sprintf("frame=%d crc=%s\n", step, value)
+	}
+	return text
+}
+
 func recordingOf(values string) string {
 	text := `{"replay":1,"target":{"name":"game"},"seed":7,"fixedDeltaTime":0.02}` + "\n" + `{"step":0,"input":1}` + "\n"
 	for step, value := range strings.Fields(values) {
@@ -76,6 +83,13 @@ func TestLogVerdicts(t *testing.T) {
 		{"before the unconfirmed tail", hashes(0, game), hashes(0, "a0 a1 a2 f3 f4 f5") + rollback + "6,f6\n7,f7\n8,f8\n9,f9\n", Diverged, 5, 6, ""},
 		{"mended by a rollback", hashes(0, game), hashes(0, "a0 a1 a2 f3 f4 f5") + rollback, Same, 5, -1, "cover different steps: 0 to 9 against 0 to 5"},
 		{"a cut-off last line", hashes(0, game), hashes(0, "a0 a1") + "2,a", Same, 1, -1, ""},
+		{"a line that another breaks into", crcs("00ab12cd 11ab12cd 22ab12cd"), crcs("00ab12cd 11ab1[net] 22ab12cd"), Same, 2, -1, "Left out: step 1,"},
+		{"a cut line, and then a divergence", hashes(0, "00ab12cd 00cd12cd 22ab12cd"), hashes(0, "00ab12cd 00cd1 ffab12cd"), Diverged, 0, 2, "from step 1 to 2"},
+		{"cut lines against a recording", recordingOf("aaab12cd bbab12cd ccab12cd ddab12cd"), hashes(0, "aaab12cd bb ccab1 ddab12cd"), Same, 3, -1, "2 steps, first at step 1"},
+		{"a cut signed decimal", hashes(0, "5 -73482913 7"), hashes(0, "5 -7348 7"), Same, 2, -1, "Left out: step 1,"},
+		{"a cut part", table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bcdef01", "cc,1c"), table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bc", "cc,1c"), Same, 2, -1, "Left out: step 1,"},
+		{"a cut part beside one that differs", table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bcdef01"), table("tick,hash,rng_hash", 0, "aa,1a", "ff,1bc"), Diverged, 0, 1, ""},
+		{"short checksums start each other by chance", hashes(0, "5 120 7"), hashes(0, "5 12 7"), Diverged, 0, 1, ""},
 		{"no overlap", hashes(0, "a0 a1"), hashes(50, "b0 b1"), Unknown, -1, -1, "nothing to compare"},
 		{"a late start", hashes(600, "a0 a1"), hashes(600, "b0 a1"), Diverged, -1, 600, "from step 0 to 600"},
 		{"only failures", "Desync at frame 5: got aa\nDesync at frame 9: got bb\n", "Desync at frame 5: got aa\nDesync at frame 9: got bb\n", Unknown, 9, -1, "only failures"},
@@ -107,6 +121,21 @@ func TestAGivenShiftSettlesTheVerdict(t *testing.T) {
 	sides := logSides(t, hashes(0, "a0 a1 a2 a3"), hashes(1, "a0 a1 a2 a3"))
 	expect(t, bisect(t, sides, Options{Shift: new(-1)}), Same, 3, -1, -1)
 	expect(t, bisect(t, sides, Options{Shift: new(0)}), Diverged, -1, 1, -1)
+}
+
+func TestAPlotShowsNoCutChecksumAsADifference(t *testing.T) {
+	sides := logSides(t, hashes(0, "a0 aabbccdd a2 a3"), hashes(0, "a0 aabb a2 f3"))
+	figure, err := Figure(context.Background(), sides, Options{}, FigureRequest{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []plots.Status
+	for _, span := range figure.Timeline.Lanes[0].Spans {
+		got = append(got, span.Status)
+	}
+	if want := []plots.Status{plots.Matches, plots.Unpaired, plots.Matches, plots.Differs}; !slices.Equal(got, want) {
+		t.Errorf("the steps are shown as %v, want %v", got, want)
+	}
 }
 
 func TestThePartThatWentFirstIsNamed(t *testing.T) {

@@ -4,6 +4,7 @@ package join
 import (
 	"iter"
 
+	"github.com/replayd/replayd/internal/bridge"
 	"github.com/replayd/replayd/replay"
 )
 
@@ -45,4 +46,19 @@ func (t *Tally) Add(step int, same bool) {
 	if same {
 		t.LastMatch = step
 	}
+}
+
+// AddShared counts the steps from one on for as long as both timelines have the
+// same entries, several times faster than Steps, and returns the step after them.
+func (t *Tally) AddShared(a, b replay.Timeline, from int) int {
+	count, i := bridge.SharedRun(a, b, from), a.Search(from)
+	if count == 0 {
+		return from
+	}
+	if t.Count == 0 {
+		t.From, _ = a.Entry(i)
+	}
+	last, _ := a.Entry(i + count - 1)
+	t.Count, t.To, t.LastMatch = t.Count+count, last, last
+	return last + 1
 }

@@ -1,0 +1,49 @@
+package compare
+
+import (
+	"context"
+	"slices"
+
+	"github.com/replayd/replayd/internal/checklog"
+	"github.com/replayd/replayd/sim"
+)
+
+// isCutShort reports whether the sides differ at a step only because a log has
+// just the first digits of a checksum, as when another thread's line breaks in.
+func (p *pair) isCutShort(ctx context.Context, step int) bool {
+	return p.a.hasOnlyStartOf(ctx, p.b, step) || p.b.hasOnlyStartOf(ctx, p.a, step)
+}
+
+func (e evidence) hasOnlyStartOf(ctx context.Context, other evidence, step int) (cut bool) {
+	if !e.isLog() {
+		return false
+	}
+	for i, column := range e.Log.Columns {
+		own, has := column.Checksums.At(step)
+		theirs, comparable := other.counterpart(ctx, column, i == e.Log.Whole(), step)
+		switch {
+		case !has || !comparable || own == theirs:
+		case column.MayBeStartOf(own, theirs):
+			cut = true
+		default:
+			return false
+		}
+	}
+	return cut
+}
+
+// counterpart returns the side's checksum that another log's column is set against.
+func (e evidence) counterpart(ctx context.Context, to checklog.Column, isWhole bool, step int) (sim.Checksum, bool) {
+	if !e.isLog() {
+		checksum, has := e.checksumAt(ctx, step)
+		return checksum, has && isWhole
+	}
+	i := slices.IndexFunc(e.Log.Columns, func(c checklog.Column) bool { return c.Kind == to.Kind })
+	if i < 0 && isWhole {
+		i = e.Log.Whole()
+	}
+	if i < 0 {
+		return 0, false
+	}
+	return e.Log.Columns[i].Checksums.At(step)
+}
