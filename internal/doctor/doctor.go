@@ -190,7 +190,7 @@ func (d *doctor) runStage(ctx context.Context, stage []experiment, share time.Du
 	group.SetLimit(d.workers() + 1)
 	for _, e := range stage {
 		switch {
-		case len(d.Only) > 0 && !slices.Contains(d.Only, e.name):
+		case !d.asksFor(e.name):
 		case unstable != nil && e.name == pace:
 			*d.verdicts[pace] = d.hintFromPauses(ctx, unstable, share)
 		case unstable != nil:

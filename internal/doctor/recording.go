@@ -100,7 +100,9 @@ func (d *doctor) judgeRecording(ctx context.Context) verdict {
 		return skipped("the recording has no checksum from step %d to %d", d.first+1, d.horizon)
 	case !file.Diverged:
 		return passed("the recorded checksums match, to step %d", file.LastMatch)
-	case explained || len(d.Only) > 0 && !slices.Contains(d.Only, recorded):
+	case !explained && !d.asksFor(recorded):
+		return skipped("not asked for, but the target leaves the recording by step %d", file.To)
+	case explained:
 		return verdict{result: Failed, detail: fmt.Sprintf("the target leaves the recording by step %d", file.To)}
 	}
 	return d.blameBuild(ctx, notRun)

@@ -32,6 +32,10 @@ func (s Settings) comparing() compare.Options {
 	return compare.Options{Ignore: s.Ignore, Tolerance: s.Tolerance}
 }
 
+func (s Settings) asksFor(experiment string) bool {
+	return len(s.Only) == 0 || slices.Contains(s.Only, experiment)
+}
+
 // Validate reports a setting that cannot be used.
 func (s Settings) Validate() error {
 	for _, name := range s.Only {
