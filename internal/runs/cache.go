@@ -126,12 +126,17 @@ func (c *cache) add(step int, snapshot []byte) {
 	c.budget.settle()
 }
 
-// spreadOver widens the grid until keyframes like this one would fit the budget
-// as far as a step, so that none is taken only to be dropped.
-func (c *cache) spreadOver(last int, snapshot []byte) {
+// spreadOver widens the grid until keyframes like those so far would fit the
+// budget as far as a step, so that none is taken only to be dropped.
+func (c *cache) spreadOver(last int) {
 	c.budget.mu.Lock()
 	defer c.budget.mu.Unlock()
-	room := c.budget.limit() / weight(snapshot) * (nearShare - 1) / nearShare
+	if len(c.data) == 0 {
+		return
+	}
+	// A grid never narrows, so one large snapshot must not decide it.
+	meanWeight := c.size / int64(len(c.data))
+	room := c.budget.limit() / meanWeight * (nearShare - 1) / nearShare
 	for int64((last-c.first)/c.interval) > room {
 		c.widenGrid()
 	}

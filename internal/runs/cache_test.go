@@ -77,10 +77,20 @@ func TestALongRunTakesFewKeyframesOnlyToDropThem(t *testing.T) {
 	c, taken := newCache(budgetOf(room*weight(snapshot)), 0), 0
 	for step := 0; step <= steps; step, taken = c.nextOnGrid(step), taken+1 {
 		c.add(step, snapshot)
-		c.spreadOver(steps, snapshot)
+		c.spreadOver(steps)
 	}
 	if taken != len(c.grid) || taken < room/3 || c.grid[0] != 0 {
 		t.Errorf("%d keyframes were taken, and these are left: %v", taken, c.grid)
+	}
+}
+
+func TestOneLargeSnapshotDoesNotWidenTheGrid(t *testing.T) {
+	const steps = 30_000
+	c := newCache(budgetOf(1<<20), 0)
+	fill(c, steps/2, 100)
+	c.add(c.nextOnGrid(steps/2), make([]byte, 100_000))
+	if c.spreadOver(steps); c.interval != keyframeInterval {
+		t.Errorf("the keyframes are %d steps apart, with %d bytes held", c.interval, c.size)
 	}
 }
 

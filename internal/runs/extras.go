@@ -22,19 +22,25 @@ func (c *Cursor) nextExtra(goal Query) (int, func(context.Context) error) {
 	if c.keepsTrail() {
 		return max(c.in.step+1, goal.Step-c.trail.length()), c.extendTrail
 	}
-	k := c.run.keyframes
-	if c.lingers && c.run.takesKeyframes() {
-		if step, wanted := k.nextRefill(c.in.step, goal.Step); wanted {
-			if onGrid, _ := k.nextWanted(c.in.step); step < onGrid {
-				return step, c.takeKeyframe
-			}
-		}
-	}
-	// The grid must last, so it inherits no faults from a restore in mid-play.
-	if step, wanted := k.nextWanted(c.in.step); wanted && c.run.takesKeyframes() && c.origin.step <= k.first {
+	if step, wanted := c.nextKeyframe(goal); wanted {
 		return step, c.takeKeyframe
 	}
 	return goal.Step, func(context.Context) error { return nil }
+}
+
+func (c *Cursor) nextKeyframe(goal Query) (step int, wanted bool) {
+	if !c.run.takesKeyframes() {
+		return 0, false
+	}
+	k := c.run.keyframes
+	onGrid, wanted := k.nextWanted(c.in.step)
+	if c.lingers {
+		if refill, missing := k.nextRefill(c.in.step, goal.Step); missing && refill < onGrid {
+			return refill, true
+		}
+	}
+	// The grid must last, so it inherits no faults from a restore in mid-play.
+	return onGrid, wanted && c.origin.step <= k.first
 }
 
 func (c *Cursor) takeKeyframe(ctx context.Context) error {
@@ -46,7 +52,7 @@ func (c *Cursor) takeKeyframe(ctx context.Context) error {
 	})
 	if err == nil {
 		c.run.keyframes.add(c.in.step, snapshot)
-		c.run.keyframes.spreadOver(c.run.current().LastStep(), snapshot)
+		c.run.keyframes.spreadOver(c.run.current().LastStep())
 		err = c.confirmUndisturbed(ctx)
 	}
 	if err != nil {

@@ -32,7 +32,7 @@ type keyframes struct {
 	mu sync.Mutex // guards the fields below; it is taken before the budget's
 	// stopped is set once taking snapshots has failed or disturbed a run.
 	stopped bool
-	// drifted is set once a walk from one of our own snapshots, or one that took some, has left the straight run.
+	// drifted is set once a walk has left the straight run, unless it set out from a recorded keyframe.
 	drifted bool
 	// wrongFrom has the step at which a run from a keyframe left the straight run.
 	wrongFrom map[origin]int
