@@ -37,7 +37,7 @@ func (d *doctor) try(ctx context.Context, s suspect, allowed time.Duration, trie
 
 // confirm turns a difference into a finding.
 func (d *doctor) confirm(ctx context.Context, s suspect, first outcome) (verdict, error) {
-	var control, shown outcome
+	var control, shown, lastRepeat outcome
 	repeats, steady := 0, true
 	for range confirmations {
 		var err error
@@ -58,7 +58,7 @@ func (d *doctor) confirm(ctx context.Context, s suspect, first outcome) (verdict
 			return verdict{}, err
 		}
 		if steady = steady && again.checksum == first.checksum; again.left {
-			repeats++
+			repeats, lastRepeat = repeats+1, again
 		}
 		if again.left && again.step == first.step && again.state != nil {
 			shown = again
@@ -67,22 +67,32 @@ func (d *doctor) confirm(ctx context.Context, s suspect, first outcome) (verdict
 	if shown.state == nil {
 		shown = d.showAt(ctx, s.script, first)
 	}
+	result := s.judge(first, repeats, steady)
+	finding := &result.findings[0]
+	finding.setFields(first.step, d.diff(control.state, shown.state))
+	// A busy machine may have brought on the first difference sooner than the script can.
+	if lastRepeat.left && lastRepeat.step != first.step {
+		d.borrowFields(ctx, finding, s.script, lastRepeat)
+	}
+	return result, nil
+}
+
+// judge gives the verdict on a difference that showed again so many times.
+func (s suspect) judge(first outcome, repeats int, steady bool) verdict {
 	// A pause is never twice the same length, so it may not always bite.
 	if repeats < confirmations && (s.cause != WallClock || repeats < confirmations-1) {
 		finding := newFinding(Nondeterministic, first.step, fmt.Sprintf(
 			"%s left the straight run at step %d, but only in %d of %d tries, so the fault comes and goes.", s.what, first.step, repeats+1, confirmations+1))
-		finding.setFields(first.step, d.diff(control.state, shown.state))
-		return verdict{result: Failed, detail: "differs now and then", findings: []Finding{finding}, unsteady: true}, nil
+		return verdict{result: Failed, detail: "differs now and then", findings: []Finding{finding}, unsteady: true}
 	}
 	finding := newFinding(s.cause, first.step, fmt.Sprintf("%s left the straight run at step %d. Fresh runs agree up to there.", s.what, first.step))
-	finding.setFields(first.step, d.diff(control.state, shown.state))
 	if s.cause == IncompleteSnapshot {
 		finding.SnapshotStep = &first.restoredAt
 		finding.Evidence = fmt.Sprintf("%s of step %d left the straight run at step %d. Fresh runs agree up to there.", s.what, first.restoredAt, first.step)
 	}
 	result := failed(finding)
 	result.unsteady = !steady
-	return result, nil
+	return result
 }
 
 // showAt brings back the state at which a suspect first differed, for one that
@@ -98,8 +108,8 @@ func (d *doctor) showAt(ctx context.Context, script script, first outcome) outco
 	return shown
 }
 
-// borrowFields is for a fault so rare that no two fresh runs showed its fields.
-// It takes those of a script that left the straight run.
+// borrowFields gives a finding that has no fields those of a script that left
+// the straight run.
 func (d *doctor) borrowFields(ctx context.Context, finding *Finding, script script, left outcome) {
 	for try := 0; try < confirmations && finding.FieldsStep == nil && d.source.Capabilities.State; try++ {
 		if control, err := d.freshTo(ctx, left.step, d.straight); err == nil && !control.left {

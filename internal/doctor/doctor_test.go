@@ -353,3 +353,26 @@ func TestARareFaultThatPausesBringOnGetsItsFieldAndTheClockHint(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 }
+
+func TestAClockThatFirstBitByChanceGetsItsFieldsFromARepeat(t *testing.T) {
+	recording := (&simtest.Build{}).Record(t, simtest.Take{Steps: 4, ChecksumEvery: 1})
+	// The copies come in this order: the player's, 2 fresh runs, one with pauses, three
+	// times a plain one and 2 with pauses, one with pauses, and then plain and paused.
+	var copies atomic.Int64
+	create := func() sim.Target {
+		switch copies.Add(1) {
+		case 1, 2, 3, 5, 8, 11, 15:
+			return (&simtest.Build{}).New()
+		case 4:
+			return (&simtest.Build{Glitch: simtest.Between(2, 999)}).New()
+		}
+		return (&simtest.Build{Glitch: simtest.Between(3, 999)}).New()
+	}
+	report := examine(t, recording, create, Settings{Only: []string{pace}, Repeat: 2})
+	if !slices.Equal(causes(report), []Cause{WallClock}) {
+		t.Fatalf("got %+v", report)
+	}
+	if found := report.Findings[0]; found.Step != 2 || len(found.Fields) != 1 || found.Fields[0].Path != "x" || *found.FieldsStep != 3 {
+		t.Errorf("got %+v", found)
+	}
+}
