@@ -46,8 +46,7 @@ type collector struct {
 	dropped    bool
 	// complaint is the first line in which the game reports a desync.
 	complaint int
-	// lost counts the lines that seem meant as records but cannot be read.
-	lost, firstLost int
+	lost      losses
 	// openRecord is the line in which a record of JSON was left open, or 0.
 	openRecord int
 	// last is the last record, which is good until the next line is read, and how many its line had.
@@ -72,15 +71,6 @@ func (c *collector) clone() *collector {
 func (c *collector) markUsed() {
 	if c.lastUsed != c.line {
 		c.used, c.lastUsed = c.used+1, c.line
-	}
-}
-
-// lose notes a damaged record, which may be the one that differs.
-func (c *collector) lose(line int) {
-	if c.unfinished != nil {
-		c.dropped = true
-	} else if c.lost++; c.lost == 1 {
-		c.firstLost = line
 	}
 }
 
@@ -186,7 +176,7 @@ func (c *collector) addAt(step int, sums []field) error {
 			c.dropped = true
 			return nil
 		}
-		if column.isCutWide(f.value) {
+		if c.isMisfit(column, f.value) {
 			c.last.records = 0 // No stencil is to be cut from it.
 			c.lose(c.line)
 			return nil
@@ -206,14 +196,21 @@ func (c *collector) addAt(step int, sums []field) error {
 	return nil
 }
 
+func (c *collector) findColumn(name []byte) int {
+	for i := range c.columns {
+		if bytes.EqualFold([]byte(c.columns[i].name), name) {
+			return i
+		}
+	}
+	return -1
+}
+
 func (c *collector) columnOf(name []byte, likely int) (int, error) {
 	if likely < len(c.columns) && c.columns[likely].name == string(name) {
 		return likely, nil
 	}
-	for i := range c.columns {
-		if bytes.EqualFold([]byte(c.columns[i].name), name) {
-			return i, nil
-		}
+	if i := c.findColumn(name); i >= 0 {
+		return i, nil
 	}
 	if len(c.columns) == maxColumns {
 		return 0, fmt.Errorf("the log has more than %d names of checksums; pick some with --log-checksum", maxColumns)

@@ -23,6 +23,8 @@ type column struct {
 	// long counts the values of 17 digits or more, and rounded those of them
 	// that have only zeros after the 15th.
 	long, rounded int
+	// misfitAt is the collector's count of entries at the last value of an odd length, or 0.
+	misfitAt int
 }
 
 // parse reads a value. It reports if this is the first to show that the column
@@ -106,17 +108,6 @@ func (c *column) mayBeCut(value, line []byte) bool {
 		return len(value) < c.shortest
 	}
 	return c.count == 0 || len(value) < c.longest
-}
-
-// isCutWide reports whether a wide hash has lost digits. Once it is hashed to 64
-// bits, a comparison can no longer tell.
-func (c *column) isCutWide(value []byte) bool {
-	const unlikelyZeros = 8
-	if !c.wide || len(value) >= c.shortest {
-		return false
-	}
-	_, oneWord := scanNumber(value)
-	return oneWord && (c.padded && c.shortest == c.longest || c.shortest-len(value) >= unlikelyZeros)
 }
 
 // checkRounding finds the spreadsheet that shows all digits, but kept only 15.

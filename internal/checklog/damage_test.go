@@ -27,8 +27,9 @@ func TestNoDamagedLineIsSkippedInSilence(t *testing.T) {
 		},
 		{
 			"", "frame=%d crc=%08x\n",
-			[]string{"frame=７００ crc=00ab12cd", "frame=7o0 crc=00ab12cd", "frame=700 crc=00ab1zcd"},
-			[]string{"frame=700 jump", "frame=700 crc is off"},
+			[]string{"frame=７００ crc=00ab12cd", "frame=7o0 crc=00ab12cd", "frame=700 crc=00ab1zcd", "frame=700 crc=NaN", "frame=700 crc=-inf",
+				"frame=700 crc=00ab12cd frame=701 crc=00ab12ce", "frame=700 crc=10ab12cd2026-01-01 12:00 net", "frame=700 crc=10ab12cd1700000000 net"},
+			[]string{"frame=700 jump", "frame=700 crc is off", "frame=700 crc info"},
 		},
 		{"", "frame=%d md5=%08[2]x%08[2]x%08[2]x%08[2]x\n", []string{"frame=700 md5=a00002bca00002bca0[net] lag", "frame=700 md5=a0"}, nil},
 		{"tick,md5\n", "%d,00%06[2]x%08[2]x%08[2]x\n", []string{"700,00a00002bca00002bca00002b"}, nil},

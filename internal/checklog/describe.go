@@ -67,8 +67,8 @@ func (c *collector) warnings(log *Log, m match, about description) (warnings []s
 	if c.complaint > 0 {
 		warn("the game itself reports a desync in line %d", c.complaint)
 	}
-	if c.lost > 0 {
-		warn("a difference may be hidden: the step or checksum cannot be read in %s, first in line %d", count(c.lost, "line"), c.firstLost)
+	if c.lost.count > 0 {
+		warn("a difference may be hidden: the step or checksum cannot be read in %s, first in line %d", count(c.lost.count, "line"), c.lost.firstLine)
 	}
 	if c.dropped {
 		warn("the last line, %d, has no ending and may be cut off, so it is left out", c.line)

@@ -24,6 +24,8 @@ type Log struct {
 	Earlier []*Log
 	// StepRadixSure is false if the steps have only digits, and no option said.
 	StepRadixSure bool
+	// EndsUnreadable is set if the last checksum is followed by lines that should have had more.
+	EndsUnreadable bool
 }
 
 // Of returns the log that a *format.File was read from, or nil. Package format
@@ -77,6 +79,7 @@ func (c *collector) log(about description) (*Log, error) {
 		return nil, err
 	}
 	log.Warnings = c.warnings(log, matches[chosen-1], about)
+	log.EndsUnreadable = chosen == len(matches) && c.endsUnreadable()
 	anyRollback := slices.ContainsFunc(matches, func(m match) bool { return m.rollbacks > 0 })
 	for number := 1; number < chosen && c.options.Match == 0; number++ {
 		earlier, err := c.matchLog(matches, number, about)

@@ -2,6 +2,7 @@ package checklog
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"unicode"
 )
@@ -62,7 +63,24 @@ func (t *textShape) read(line []byte, to *collector) error {
 		}
 		return nil
 	}
-	return to.add(step, t.sumsOf(r))
+	sums := t.sumsOf(r)
+	if t.holdsTwoRecords(sums, to) {
+		to.lose(to.line)
+		return nil
+	}
+	return to.add(step, sums)
+}
+
+// holdsTwoRecords tells a lost line ending from a log that always names two steps:
+// the second record's checksums would start columns of their own.
+func (t *textShape) holdsTwoRecords(sums []field, to *collector) bool {
+	steps := 0
+	for _, step := range t.record.steps {
+		if bytes.EqualFold(step.name, t.step) {
+			steps++
+		}
+	}
+	return steps > 1 && len(sums) > 1 && to.entries > 0 && slices.ContainsFunc(sums, func(f field) bool { return to.findColumn(f.name) < 0 })
 }
 
 // hasDamagedValue is for a name that gave no value. It reports whether a line
@@ -75,8 +93,10 @@ func hasDamagedValue(line, name []byte) bool {
 	end := at + len(name)
 	start := skipClass(line, end, linkByte)
 	value, _, _ := bytes.Cut(line[start:], []byte{' '})
-	return start > end && bytes.ContainsFunc(value, unicode.IsDigit)
+	return start > end && (bytes.ContainsFunc(value, unicode.IsDigit) || notANumber.Match(value))
 }
+
+var notANumber = regexp.MustCompile(`(?i)^-?(?:nan|inf|infinity|undefined)\b`)
 
 // isUsual spares the lines that make up most of a log a search for complaints.
 func (t *textShape) isUsual(step []byte, to *collector) bool {

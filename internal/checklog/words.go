@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 )
 
 // A record is the steps and checksums that one line or JSON object names.
@@ -182,6 +183,13 @@ func stepEnd(line []byte, start int, hex bool) int {
 	return end
 }
 
+// shortGroups is one checksum in several pieces: a number as a locale groups it,
+// or four or more bytes or pairs of bytes.
+var shortGroups = regexp.MustCompile(`^(?:` +
+	`[[:xdigit:]]{2}(?:[ ,][[:xdigit:]]{2}){3,}|[[:xdigit:]]{4}(?:[ ,][[:xdigit:]]{4}){3,}|` +
+	`-?[1-9]\d{0,2}(?:(?:,\d\d)*(?:[,'\x{a0}\x{202f}’]\d{3})+|(?:\.\d{3}){2,}|(?: \d{3}){2,})` +
+	`)\b`)
+
 func checksumEnd(line []byte, start int) int {
 	end := numberEnd(line, start)
 	if end == 0 {
@@ -190,6 +198,11 @@ func checksumEnd(line []byte, start int) int {
 	if end-start <= 5 {
 		if rounded := scientific.FindIndex(line[start:]); rounded != nil {
 			return start + rounded[1]
+		}
+		if end+1 < len(line) && digitValues[line[end+1]] != notDigit || end < len(line) && line[end] >= utf8.RuneSelf {
+			if groups := shortGroups.FindIndex(line[start:]); groups != nil {
+				return start + groups[1]
+			}
 		}
 		if line[start-1] == ' ' && slices.Contains([]string{"add", "added", "bad", "BAD", "be"}, string(line[start:end])) {
 			return 0
