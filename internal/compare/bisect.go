@@ -21,10 +21,8 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 	if err != nil {
 		return Verdict{}, err
 	}
-	for _, e := range s.sides {
-		if e.Run != nil && p.Diverged {
-			e.Run.Rest()
-		}
+	if err := s.settleRuns(ctx, p); err != nil {
+		return Verdict{}, err
 	}
 	v := s.verdict(p)
 	if p.hasLog() {
@@ -33,6 +31,7 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 		v.Notes = cheapCauses(p, &v)
 	}
 	v.Notes = append([]string{}, slices.Concat(v.Notes, s.notes, p.notes, coverage(p), s.filterNotes(p))...) // never null in JSON
+	notePartsBeforeWhole(ctx, p, &v)
 	if p.Diverged {
 		s.noteOddOnesOut(ctx, p, &v)
 		v.Notes = append(v.Notes, closerToRecording(ctx, p)...)
@@ -47,6 +46,22 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 		}
 	}
 	return v, err
+}
+
+// settleRuns spares the steps after a divergence. Without one it sees each
+// target to the end, since a failure past the last checksum is no pass.
+func (s *session) settleRuns(ctx context.Context, p *pair) error {
+	for _, e := range s.sides {
+		switch {
+		case e.Run != nil && p.Diverged:
+			e.Run.Rest()
+		case e.OnTarget && p.outcome() == Same:
+			if _, err := e.Run.Await(ctx, e.Recording.LastStep()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (s *session) verdict(p *pair) Verdict {

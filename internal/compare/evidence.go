@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/replayd/replayd/internal/join"
-	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/replay"
-	"github.com/replayd/replayd/replay/diverge"
 )
 
 // Evidence is a side and the checksums that stand for it.
@@ -116,53 +113,4 @@ func (e evidence) noTarget() string {
 		return fmt.Sprintf("%s has no target: %s", e.Name, e.NoRun)
 	}
 	return e.Name + " has no target"
-}
-
-// A ruling is what is made of a step whose checksums differ.
-type ruling int
-
-const (
-	counts ruling = iota
-	// excused steps count as agreeing, and void ones as not compared.
-	excused
-	void
-)
-
-// scan compares two sides step by step while their runs go on, so that an early
-// divergence is not kept waiting. If judge is set, it rules on each mismatch.
-func scan(ctx context.Context, a, b evidence, judge func(step int) (ruling, error)) (diverge.Comparison, error) {
-	for _, e := range []evidence{a, b} {
-		if e.usesRun() {
-			e.Run.Begin()
-		}
-	}
-	result, quiet := join.Tally{LastMatch: -1}, progress.Muted(ctx)
-	for next, end := max(a.Recording.FirstStep(), b.Recording.FirstStep()), min(a.end(), b.end()); next <= end; {
-		progress.Report(ctx, "comparing step", next, end)
-		timelineA, knownA, err := a.await(quiet, next)
-		if err != nil {
-			return diverge.Comparison(result), err
-		}
-		timelineB, knownB, err := b.await(quiet, next)
-		if err != nil {
-			return diverge.Comparison(result), err
-		}
-		for step, same := range join.Steps(timelineA, timelineB, result.AddShared(timelineA, timelineB, next)) {
-			if !same && judge != nil {
-				ruled, err := judge(step)
-				if err != nil {
-					return diverge.Comparison(result), err
-				}
-				if ruled == void {
-					continue
-				}
-				same = ruled == excused
-			}
-			if result.Add(step, same); result.Diverged {
-				return diverge.Comparison(result), nil
-			}
-		}
-		next = min(knownA, knownB) + 1
-	}
-	return diverge.Comparison(result), nil
 }

@@ -194,6 +194,24 @@ func differingParts(a, b sim.Parts) []string {
 	return names
 }
 
+// notePartsBeforeWhole warns of a part that differs while the checksum of the
+// whole agrees. One that never agreed may only be hashed in another way.
+func notePartsBeforeWhole(ctx context.Context, p *pair, v *Verdict) {
+	if p.LastMatch < 0 || p.excused.count > 0 || p.cut.count > 0 || p.a.isLog() && p.b.isLog() {
+		return
+	}
+	a, b := p.a.reference(ctx)(p.LastMatch), p.b.reference(ctx)(p.LastMatch)
+	first, part := p.LastMatch+1, ""
+	for _, name := range a.PartNames() {
+		if found := diverge.Timelines(a.Part(name), b.Part(name)); found.Diverged && found.LastMatch >= 0 && found.To < first {
+			first, part = found.To, name
+		}
+	}
+	if part != "" {
+		v.note("The checksum of the whole agrees up to step %d, but the part %s differs at step %d, so the whole may miss it.", p.LastMatch, part, first)
+	}
+}
+
 // auditStates warns when two files hold states that differ although no checksum does.
 func (s *session) auditStates(ctx context.Context, p *pair, v *Verdict) error {
 	if !s.filesOnly() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/replayd/replayd/internal/checklog"
 	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/replay/diverge"
 )
@@ -46,7 +47,9 @@ type pair struct {
 	// excused are the steps that differ only in what the filter leaves out, and
 	// cut those at which a log's checksum is cut short.
 	excused, cut occurrences
-	notes        []string
+	// column is where two logs part, if some other side lacks it.
+	column *checklog.Column
+	notes  []string
 	// doubt is why the outcome is unknown, whatever the checksums say.
 	doubt string
 }
@@ -139,6 +142,9 @@ func (s *session) locateOnce(ctx context.Context) (*pair, error) {
 			}
 			if err := s.narrow(ctx, p); err != nil {
 				return nil, err
+			}
+			if len(s.sides) > 2 {
+				p.scanOwnColumns(ctx)
 			}
 			if p.doubtLogs(ctx); chosen == nil || p.outranks(chosen) {
 				chosen = p

@@ -8,7 +8,9 @@ import (
 
 	"github.com/replayd/replayd/internal/bridge"
 	"github.com/replayd/replayd/internal/checklog"
+	"github.com/replayd/replayd/internal/join"
 	"github.com/replayd/replayd/replay"
+	"github.com/replayd/replayd/replay/diverge"
 )
 
 // A logView is a log as it is being brought into line with the other sides.
@@ -70,7 +72,7 @@ func (s *session) viewOf(e *evidence) *logView {
 	for i := range log.Columns {
 		column := &log.Columns[i]
 		othersHaveKind := slices.ContainsFunc(s.sides, func(other evidence) bool {
-			return other.isLog() && other.Log != e.Log && slices.ContainsFunc(other.Log.Columns, func(c checklog.Column) bool { return c.Kind == column.Kind })
+			return other.Log != e.Log && other.column(column.Kind) != nil
 		})
 		if len(log.Columns) == 1 && (!othersHaveKind || !s.logsOnly()) {
 			v.columns[""] = column
@@ -165,32 +167,36 @@ func partName(kind string, run *evidence, views []*logView) string {
 	return views[first].columns[kind].Name
 }
 
-// locateInMatches goes back through logs that hold several matches each, so
-// that a desync in an earlier one is not passed as the same.
-func (s *session) locateInMatches(ctx context.Context, given []evidence, last *pair) (*pair, error) {
-	several := func(e evidence) bool { return e.isLog() && len(e.Log.Earlier) > 0 }
-	if last.Diverged || !slices.ContainsFunc(given, several) {
-		return last, nil
+// scanOwnColumns looks at what two logs share with each other but not with every
+// side, and which the checksum of the whole therefore leaves out.
+func (p *pair) scanOwnColumns(ctx context.Context) {
+	if !p.a.isLog() || !p.b.isLog() {
+		return
 	}
-	model := given[0].Log
-	if slices.ContainsFunc(given, func(e evidence) bool {
-		return !several(e) || !slices.EqualFunc(e.Log.Earlier, model.Earlier, func(a, b *checklog.Log) bool { return a.Match == b.Match })
-	}) {
-		s.notes = append(s.notes, "Only each log's last match is compared, since the sides do not hold the same number of them.")
-		return last, nil
-	}
-	for i := range slices.Backward(model.Earlier) {
-		earlier := session{options: s.options, filter: s.filter, viewers: s.viewers}
-		for _, e := range given {
-			e.Log, e.Recording = e.Log.Earlier[i], e.Log.Earlier[i].Recording
-			earlier.sides = append(earlier.sides, e)
+	for _, column := range p.a.Log.Columns {
+		other := p.b.column(column.Kind)
+		if other == nil {
+			continue
 		}
-		p, err := earlier.locateOnce(ctx)
-		if err != nil || p.Diverged {
-			s.sides, s.notes = earlier.sides, append(earlier.notes, fmt.Sprintf("This is match %d of %d. The later ones show no divergence.", model.Earlier[i].Match, model.Matches))
-			return p, err
+		found := join.Tally{LastMatch: -1}
+		_ = tally(&found, column.Checksums, other.Checksums, 0, func(step int) (ruling, error) { // This judge never fails.
+			if p.isCutShort(ctx, step) {
+				return void, nil
+			}
+			return counts, nil
+		})
+		if found.Diverged && (!p.Diverged || found.To < p.To) {
+			p.Comparison, p.column = diverge.Comparison(found), other
 		}
 	}
-	s.notes = append(s.notes, "This is the last match. The earlier ones show no divergence.")
-	return last, nil
+}
+
+// column returns the side's column of a kind, or nil.
+func (e evidence) column(kind string) *checklog.Column {
+	for i := 0; e.isLog() && i < len(e.Log.Columns); i++ {
+		if e.Log.Columns[i].Kind == kind {
+			return &e.Log.Columns[i]
+		}
+	}
+	return nil
 }

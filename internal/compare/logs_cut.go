@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"slices"
 
 	"github.com/replayd/replayd/internal/checklog"
 	"github.com/replayd/replayd/sim"
@@ -38,12 +37,11 @@ func (e evidence) counterpart(ctx context.Context, to checklog.Column, isWhole b
 		checksum, has := e.checksumAt(ctx, step)
 		return checksum, has && isWhole
 	}
-	i := slices.IndexFunc(e.Log.Columns, func(c checklog.Column) bool { return c.Kind == to.Kind })
-	if i < 0 && isWhole {
-		i = e.Log.Whole()
+	if column := e.column(to.Kind); column != nil {
+		return column.Checksums.At(step)
 	}
-	if i < 0 {
-		return 0, false
+	if whole := e.Log.Whole(); isWhole && whole >= 0 {
+		return e.Log.Columns[whole].Checksums.At(step)
 	}
-	return e.Log.Columns[i].Checksums.At(step)
+	return 0, false
 }

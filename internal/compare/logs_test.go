@@ -90,6 +90,12 @@ func TestLogVerdicts(t *testing.T) {
 		{"a cut part", table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bcdef01", "cc,1c"), table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bc", "cc,1c"), Same, 2, -1, "Left out: step 1,"},
 		{"a cut part beside one that differs", table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bcdef01"), table("tick,hash,rng_hash", 0, "aa,1a", "ff,1bc"), Diverged, 0, 1, ""},
 		{"short checksums start each other by chance", hashes(0, "5 120 7"), hashes(0, "5 12 7"), Diverged, 0, 1, ""},
+		{"one step that differs", hashes(0, game), hashes(0, "a0 a1 f2 a3"), Diverged, 1, 2, "agree again at step 3"},
+		{"no numbers from a step on", crcs(game), crcs("a0 a1 a2 NaN NaN"), Unknown, 2, -1, "those of b cannot be read"},
+		{"no numbers for a while", crcs(game), crcs("a0 a1 NaN NaN a4"), Same, 4, -1, ""},
+		{"thousands separators", crcs("612,300,854 7 1,200,854"), crcs("612,300,854 7 1,200,855"), Diverged, 1, 2, ""},
+		{"thousands separators against none", crcs("-612.300.854 1'200") + "frame=2 crc=5\u00a0000\n", crcs("-612300854 1200 5000"), Same, 2, -1, ""},
+		{"bytes apart", "frame 0 hash de ad be ef\nframe 1 hash de ad be 01\n", "frame 0 hash de ad be ef\nframe 1 hash de ad be 02\n", Diverged, 0, 1, ""},
 		{"no overlap", hashes(0, "a0 a1"), hashes(50, "b0 b1"), Unknown, -1, -1, "nothing to compare"},
 		{"a late start", hashes(600, "a0 a1"), hashes(600, "b0 a1"), Diverged, -1, 600, "from step 0 to 600"},
 		{"only failures", "Desync at frame 5: got aa\nDesync at frame 9: got bb\n", "Desync at frame 5: got aa\nDesync at frame 9: got bb\n", Unknown, 9, -1, "only failures"},
@@ -102,6 +108,10 @@ func TestLogVerdicts(t *testing.T) {
 		{"standing still is no shift", hashes(0, "a0 a0 a0 a0"), hashes(0, "b0 a0 a0 a0"), Diverged, -1, 0, ""},
 
 		{"an earlier match", hashes(0, game) + hashes(0, "b0 b1"), hashes(0, game[:27]+"f9") + hashes(0, "b0 b1"), Diverged, 8, 9, "match 1 of 2"},
+		{"a doubt in an earlier match", hashes(0, game) + hashes(0, "b0 b1"), hashes(1, game) + hashes(0, "b0 b1"), Unknown, 9, -1, "match 1 of 2"},
+		{"a host that played on", hashes(0, game) + hashes(0, "b0 b1"), hashes(0, game), Unknown, -1, -1, "Match 1 of a agrees with b for longer"},
+		{"a restart that hides a desync", hashes(0, game) + hashes(0, "a0 a1"), hashes(0, game[:27]+"f9"), Unknown, 1, -1, "--log-match"},
+		{"a desync in the last match of two", hashes(0, game) + hashes(0, "b0 b1 b2"), hashes(0, "b0 b1 f2"), Diverged, 1, 2, "Only each log's last match"},
 		{"the last match of two", hashes(0, game) + hashes(0, "b0 b1"), hashes(0, "b0 b1"), Same, 1, -1, "Only each log's last match"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -144,6 +154,18 @@ func TestThePartThatWentFirstIsNamed(t *testing.T) {
 	expect(t, v, Diverged, 0, 1, -1, "The first to differ is rng. The next is physics, at step 2.")
 	if !slices.Equal(v.Parts, []string{"rng"}) {
 		t.Errorf("the parts are %q", v.Parts)
+	}
+}
+
+func TestASideThatLacksAColumnHidesNoDifferenceInIt(t *testing.T) {
+	const header = "tick,hash,rng_hash"
+	good, bad := table(header, 0, "a0,b0", "a1,b1", "a2,b2", "a3,b3"), table(header, 0, "a0,b0", "a1,b1", "a2,f2", "f3,f3")
+	for _, third := range []string{hashes(0, "a0 a1 a2 a3"), recordingOf("a0 a1 a2 a3")} {
+		v := bisect(t, logSides(t, third, good, bad, good), Options{})
+		expect(t, v, Diverged, 1, 2, -1)
+		if !slices.Equal(v.Parts, []string{"rng_hash"}) && !slices.Equal(v.Parts, []string{"rng"}) || !slices.Equal(v.OddOnesOut, []int{2}) {
+			t.Errorf("the parts are %q, and the odd ones %v", v.Parts, v.OddOnesOut)
+		}
 	}
 }
 

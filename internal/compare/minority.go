@@ -8,12 +8,23 @@ import (
 	"github.com/replayd/replayd/sim"
 )
 
-// groupsAt sorts the sides by their checksum of a step, the largest group first.
-func (s *session) groupsAt(ctx context.Context, step int) (groups [][]int, present int) {
+// decidingChecksum returns a side's checksum of the step and the kind at which the pair parts.
+func (p *pair) decidingChecksum(ctx context.Context, e evidence) (sim.Checksum, bool) {
+	if p.column == nil {
+		return e.checksumAt(ctx, p.To)
+	}
+	if own := e.column(p.column.Kind); own != nil {
+		return own.Checksums.At(p.To)
+	}
+	return 0, false
+}
+
+// groupsAt sorts the sides by their checksum where a pair parts, the largest group first.
+func (s *session) groupsAt(ctx context.Context, p *pair) (groups [][]int, present int) {
 	var sums []sim.Checksum
 	for i, e := range s.sides {
-		sum, has := e.checksumAt(ctx, step)
-		if !has || !e.confirms(step) {
+		sum, has := p.decidingChecksum(ctx, e)
+		if !has || !e.confirms(p.To) {
 			continue
 		}
 		if !slices.Contains(sums, sum) {
@@ -28,7 +39,7 @@ func (s *session) groupsAt(ctx context.Context, step int) (groups [][]int, prese
 
 // oddOnesOut returns the sides that a majority differs from, where a pair parts.
 func (s *session) oddOnesOut(ctx context.Context, p *pair) []int {
-	groups, present := s.groupsAt(ctx, p.To)
+	groups, present := s.groupsAt(ctx, p)
 	if len(groups) < 2 || 2*len(groups[0]) <= present {
 		return nil
 	}
@@ -39,7 +50,7 @@ func (s *session) noteOddOnesOut(ctx context.Context, p *pair, v *Verdict) {
 	if odd := s.oddOnesOut(ctx, p); odd != nil {
 		v.OddOnesOut = odd
 		v.note("At step %d the other sides agree against %s.", p.To, s.names(odd))
-	} else if groups, present := s.groupsAt(ctx, p.To); present > 2 {
+	} else if groups, present := s.groupsAt(ctx, p); present > 2 {
 		var camps []string
 		for _, group := range groups {
 			camps = append(camps, s.names(group))

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -167,6 +168,27 @@ func TestACrashIsAnErrorUnlessADivergenceComesFirst(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	expect(t, bisect(t, againstTarget(t, recording, &build{CrashAt: 400, Glitch: simtest.Between(399, 999)}), Options{}), Diverged, 398, 399, -1)
+}
+
+func TestACrashPastTheLastChecksumIsNoPass(t *testing.T) {
+	recording := (&build{}).Record(t, take{Steps: 500, ChecksumEvery: 300, ChecksumOffset: 10})
+	expect(t, bisect(t, againstTarget(t, recording, &build{}), Options{}), Same, 310, -1, -1)
+	if _, err := Bisect(t.Context(), againstTarget(t, recording, &build{CrashAt: 400}), Options{}); err == nil || !strings.Contains(err.Error(), "399 to 400") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPartThatTheWholeMissesIsPointedOut(t *testing.T) {
+	withParts := func(ai string) (text string) {
+		for step, value := range strings.Fields(ai) {
+			text += fmt.Sprintf(`{"step":%d,"checksum":"a%[1]d","parts":{"ai":%q}}`+"\n", step, value)
+		}
+		return `{"replay":1}` + "\n" + text
+	}
+	expect(t, bisect(t, logSides(t, withParts("1 2 3 4"), withParts("1 2 f f")), Options{}), Same, 3, -1, -1, "the part ai differs at step 2")
+	if v := bisect(t, logSides(t, withParts("1 2 3 4"), withParts("f f f f")), Options{}); strings.Contains(strings.Join(v.Notes, ""), "part ai") {
+		t.Errorf("a part that never agreed is blamed: %q", v.Notes)
+	}
 }
 
 func TestOfThreeFilesTheEarliestDivergenceAndTheOddOneAreNamed(t *testing.T) {
