@@ -376,3 +376,21 @@ func TestAClockThatFirstBitByChanceGetsItsFieldsFromARepeat(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 }
+
+func TestOneOddRunAmongThoseForStatesIsNondeterminism(t *testing.T) {
+	recording := (&simtest.Build{}).Record(t, simtest.Take{Steps: 20, ChecksumEvery: 1})
+	// The copies come in this order: the player's, 2 fresh runs, and 2 for states.
+	for _, odd := range []int64{4, 5} {
+		var copies atomic.Int64
+		create := func() sim.Target {
+			if copies.Add(1) == odd {
+				return (&simtest.Build{Glitch: simtest.Between(7, 999)}).New()
+			}
+			return (&simtest.Build{}).New()
+		}
+		report := examine(t, recording, create, Settings{Only: []string{"states"}, Repeat: 2})
+		if !slices.Equal(causes(report), []Cause{Nondeterministic}) || report.Findings[0].Step != 7 || *report.Findings[0].Fields[0].A != "7.5" {
+			t.Errorf("got %+v", report)
+		}
+	}
+}

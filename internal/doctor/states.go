@@ -42,7 +42,12 @@ func (d *doctor) tryStates(ctx context.Context, allowed time.Duration) (verdict,
 		}
 		to = -1
 		for i, a := range pair[0][:min(len(pair[0]), len(pair[1]))] {
-			if b := pair[1][i]; a.checksum == b.checksum {
+			b := pair[1][i]
+			// If both have left the straight run, that is for state-calls to explain.
+			if straight, _ := d.straight.At(a.step); (a.checksum == straight) != (b.checksum == straight) {
+				return d.differByChance(a, b), nil
+			}
+			if a.checksum == b.checksum {
 				if fields := d.diff(a.state, b.state); len(fields) > 0 {
 					finding, to = blindSpot("Two fresh runs", a.step, fields), a.step-1
 					break
@@ -65,6 +70,17 @@ func (d *doctor) tryStates(ctx context.Context, allowed time.Duration) (verdict,
 		return skipped("no two states past the first could be compared"), nil
 	}
 	return passed("%d states of two runs, to step %d", compared, last), nil
+}
+
+func (d *doctor) differByChance(a, b sample) verdict {
+	if straight, _ := d.straight.At(a.step); b.checksum == straight {
+		a, b = b, a
+	}
+	finding := newFinding(Nondeterministic, a.step, fmt.Sprintf("Two fresh runs that were asked for the same states differ by step %d.", a.step))
+	finding.setFields(a.step, d.diff(a.state, b.state))
+	result := failed(finding)
+	result.unsteady = true
+	return result
 }
 
 func blindSpot(sides string, step int, fields []diverge.Field) *Finding {

@@ -21,7 +21,13 @@ func (p *Player) Doctor(ctx context.Context, settings doctor.Settings) (doctor.R
 		return doctor.Report{}, err
 	}
 	defer done()
+	code := sources(p.spec())
+	before := code.Digest()
 	report, err := doctor.Examine(ctx, sides[0], settings)
+	// An interpreter runs an edited file at its next start, which looks like chance.
+	if len(report.Findings) > 0 && code.Digest() != before {
+		return doctor.Report{}, fmt.Errorf("a watched file of %s changed during the experiments, so their runs cannot be compared; run the doctor again", sides[0].Run.Source().Label)
+	}
 	for i, finding := range report.Findings {
 		report.Findings[i].Reproduce = plain.Command(targets.JoinCommand(p.reproduce(finding, settings)...))
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/replayd/replayd/internal/compare"
+	"github.com/replayd/replayd/internal/doctor"
+	"github.com/replayd/replayd/internal/progress"
 	"github.com/replayd/replayd/internal/simtest"
 )
 
@@ -193,6 +195,22 @@ func TestARebuiltProgramIsNoticedWithoutWatching(t *testing.T) {
 		if w.must(err); *verdict.Step != test.step {
 			t.Errorf("%+v diverged at step %d", test, *verdict.Step)
 		}
+	}
+}
+
+func TestTheDoctorBlamesNothingForAnEditDuringItsExperiments(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("rules.txt", sound)
+	w.configure(`"command":[SELF,"game","rules.txt"],"watch":["*.txt"]`)
+	w.write("a.jsonl", w.text(simtest.Take{Steps: 50}))
+	ctx := progress.With(t.Context(), func(update progress.Update) {
+		if update.Activity == "finished experiment" && update.Done == 1 {
+			w.write("rules.txt", "7")
+		}
+	})
+	report, err := w.open("a.jsonl", OpenRequest{}).Doctor(ctx, doctor.Settings{Only: []string{"second-run"}})
+	if err == nil || !strings.Contains(err.Error(), "changed during the experiments") {
+		t.Errorf("got %+v, %v", report.Findings, err)
 	}
 }
 
