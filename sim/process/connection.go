@@ -37,6 +37,8 @@ type connection struct {
 	awaited  atomic.Int64 // the id of the request that has no answer yet, or 0
 	nearMiss atomic.Int64 // the last id for which a line only resembled an answer
 	answers  chan message
+	// pipeLost is what to report if a child that has closed a pipe does not exit.
+	pipeLost atomic.Pointer[Error]
 	// idleAllowance is how much more the child may print before the next request.
 	idleAllowance atomic.Int64
 	maxIdleOutput int64
@@ -150,8 +152,9 @@ func (c *connection) aborted() bool {
 // lostPipe handles the end of one of the protocol's pipes, which usually means
 // that the child is exiting.
 func (c *connection) lostPipe(name string) {
+	c.pipeLost.CompareAndSwap(nil, &Error{Kind: Crash, reason: "it closed its " + name + " but did not exit, so it was stopped"})
 	await(c.done, exitGrace)
-	c.abort(&Error{Kind: Crash, reason: "it closed its " + name + " but did not exit, so it was stopped"})
+	c.abort(c.pipeLost.Load())
 }
 
 func (c *connection) close() {

@@ -46,6 +46,9 @@ func (c *connection) setCalling(calling bool) bool {
 }
 
 func (c *connection) hang(id int64, timeout time.Duration) *Error {
+	if lost := c.pipeLost.Load(); lost != nil {
+		return lost
+	}
 	reason := fmt.Sprintf("it gave no answer within %v, so it was stopped", timeout)
 	switch {
 	case c.nearMiss.Load() == id:

@@ -127,6 +127,15 @@ func TestClosedPipes(t *testing.T) {
 	}
 }
 
+func TestAClosedPipeIsNoHangUnderAShortTimeout(t *testing.T) {
+	child := launch(t, as("scripted", answer(ableGreeting)+"@closeStdout@@sleep@"))
+	for child.connection.pipeLost.Load() == nil {
+		time.Sleep(time.Millisecond)
+	}
+	child.timeout = time.Millisecond
+	_ = wantFailure(t, runTwo(child), Crash, "it closed its stdout")
+}
+
 func TestHangs(t *testing.T) {
 	for _, reply := range []string{"@sleep@", "@floodLines@", "@floodStderr@"} {
 		command := script(reply)
