@@ -86,6 +86,7 @@ var actions = []struct {
 	{50, (*burst).cancel},
 	{15, (*burst).change},
 	{3, (*burst).kill},
+	{2, (*burst).killAtWork},
 }
 
 func (b *burst) mix() {

@@ -81,15 +81,32 @@ func (l *lane) hasLanded() bool {
 // kill ends some of the copies of the lane's program, whatever they are doing.
 func (b *burst) kill() {
 	all := b.oneIn(2)
+	if b.killCopies(func(pid int, _ string) bool { return all || pid%2 == 0 }) {
+		b.killed, b.wounded, b.lane.wounded = true, true, true
+	}
+}
+
+// killAtWork is sure to be noticed, whereas a copy that was idle is quietly replaced.
+func (b *burst) killAtWork() {
+	const endless = "--delay=1h"
+	r := b.ask("bisect", "against", object{"command": b.command(endless)})
+	b.wounded = true
+	for since := time.Now(); len(r.answer) == 0 && time.Since(since) < programs.Patience; time.Sleep(10 * time.Millisecond) {
+		b.killCopies(func(_ int, command string) bool { return strings.Contains(command, endless) })
+	}
+}
+
+func (b *burst) killCopies(chosen func(pid int, command string) bool) (killed bool) {
 	for _, pid := range programs.Children(os.Getpid()) {
 		// The handle is taken first, so that the id cannot have gone to a stranger.
 		child, _ := os.FindProcess(pid)
 		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
 		ours := programs.Parent(pid) == os.Getpid() && strings.HasPrefix(string(command), b.program+"\x00")
-		if ours && (all || pid%2 == 0) && child.Kill() == nil {
+		if ours && chosen(pid, string(command)) && child.Kill() == nil {
 			b.seen.add("targets killed")
-			b.killed, b.wounded, b.lane.wounded = true, true, true
+			killed = true
 		}
 		_ = child.Release()
 	}
+	return killed
 }
