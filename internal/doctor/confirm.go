@@ -30,9 +30,9 @@ func (d *doctor) try(ctx context.Context, s suspect, allowed time.Duration, trie
 	case first.left:
 		return d.confirm(ctx, s, first)
 	case first.reached <= d.first:
-		return skipped("the budget ran out"), nil
+		return outOfTime(d.first), nil
 	}
-	return passed("%s, to step %d", tried, first.reached), nil
+	return passed("%s, to step %d", tried, first.reached).cutShortIf(first.late, first.reached), nil
 }
 
 // confirm turns a difference into a finding.

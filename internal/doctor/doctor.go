@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -52,6 +51,10 @@ type verdict struct {
 	unsteady bool
 	// broke is why the experiment could not be finished. It then counts as skipped.
 	broke error
+	// cutShort is set if the time allowed ran out, with the steps up to reached tried.
+	cutShort bool
+	reached  int
+	allowed  time.Duration
 }
 
 func passed(format string, args ...any) verdict {
@@ -140,6 +143,7 @@ func Examine(ctx context.Context, patient compare.Side, settings Settings) (Repo
 		d.runStage(ctx, stage, max(share, (budget-time.Since(began))/time.Duration(len(stages)-i)))
 		d.foldIntoClock()
 	}
+	d.spendRestOfBudget(ctx, began.Add(budget))
 	d.foldRepeats()
 	*d.verdicts[recorded] = d.judgeRecording(ctx)
 	if ctx.Err() != nil {
@@ -173,18 +177,9 @@ func (d *doctor) reportProgress(ctx context.Context, more int) {
 	progress.Report(ctx, "finished experiment", int(d.finished.Add(int64(more))), len(Names()))
 }
 
-// workers is how many copies to run at once.
-func (d *doctor) workers() int {
-	return min(runtime.GOMAXPROCS(0), cmp.Or(d.source.Limit(), runtime.GOMAXPROCS(0)))
-}
-
-// allowance divides time among jobs that take turns on the workers.
-func (d *doctor) allowance(total time.Duration, jobs int) time.Duration {
-	return max(total/time.Duration((jobs+d.workers()-1)/d.workers()), 1)
-}
-
 func (d *doctor) runStage(ctx context.Context, stage []experiment, share time.Duration) {
 	unstableIn, unstable := d.found(Nondeterministic)
+	allowed := d.allowance(share, len(stage))
 	var group errgroup.Group
 	// One more, since the pauses use no core.
 	group.SetLimit(d.workers() + 1)
@@ -199,12 +194,13 @@ func (d *doctor) runStage(ctx context.Context, stage []experiment, share time.Du
 			group.Go(func() error {
 				var result verdict
 				err := panics.Guard(func() (err error) {
-					result, err = e.run(d, ctx, d.allowance(share, len(stage)))
+					result, err = e.run(d, ctx, allowed)
 					return err
 				})()
 				if err != nil {
 					result = broken(err)
 				}
+				result.allowed = allowed
 				*d.verdicts[e.name] = result
 				d.reportProgress(ctx, 1)
 				return nil
@@ -228,6 +224,9 @@ func (d *doctor) report() Report {
 	report := Report{Findings: []Finding{}, FirstStep: d.first, Covered: d.horizon, LastStep: d.recording.LastStep()}
 	for _, name := range Names() {
 		v := d.verdicts[name]
+		if v.cutShort {
+			report.Covered = min(report.Covered, v.reached)
+		}
 		report.Experiments = append(report.Experiments, Experiment{name, v.result, v.detail})
 		for _, finding := range v.findings {
 			finding.Experiment = name

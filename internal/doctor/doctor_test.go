@@ -278,9 +278,7 @@ func faulty(t *testing.T, names ...string) able {
 }
 
 func TestOurOwnBugFailsTheExamination(t *testing.T) {
-	before := stages
-	t.Cleanup(func() { stages = before })
-	stages = [][]experiment{{{"bug", func(*doctor, context.Context, time.Duration) (verdict, error) { panic("ours") }}}}
+	replaceStages(t, experiment{"bug", func(*doctor, context.Context, time.Duration) (verdict, error) { panic("ours") }})
 	sound := &simtest.Build{}
 	source, err := targets.InProcess(t.Context(), "game", sound.New, targets.Options{})
 	if err != nil {

@@ -113,20 +113,23 @@ func (d *doctor) unstableFinding(ctx context.Context, step int, subject string) 
 	return finding
 }
 
-func (d *doctor) trySecondRun(ctx context.Context, allowed time.Duration) (verdict, error) {
-	// A rehearsal finds how far there is time to go twice.
-	warmUp, err := d.run(ctx, plan{script: straightTo(d.horizon), allowed: max(allowed/3, 1)})
-	if err != nil {
-		return verdict{}, err
-	}
-	if warmUp.left {
-		return failed(d.unstableFinding(ctx, warmUp.step, "Two fresh runs")), nil
-	}
+// trySecondRun sets no deadline. What a run leaves behind depends on where it
+// ends, so a shorter first run would be another experiment.
+func (d *doctor) trySecondRun(ctx context.Context, _ time.Duration) (verdict, error) {
 	twice := func(p *probe) error {
-		if err := straightTo(warmUp.reached)(p); err != nil {
+		if err := straightTo(d.horizon)(p); err != nil {
 			return err
 		}
-		return straightTo(warmUp.reached)(p)
+		return straightTo(d.horizon)(p)
 	}
-	return d.try(ctx, suspect{LeftoverState, twice, "A second run in one process, after a reset,"}, 0, "reset and run again in one process")
+	first, err := d.run(ctx, plan{script: twice})
+	switch {
+	case err != nil:
+		return verdict{}, err
+	case !first.left:
+		return passed("reset and run again in one process, to step %d", first.reached), nil
+	case first.seen <= d.straight.Len():
+		return failed(d.unstableFinding(ctx, first.step, "Two fresh runs")), nil
+	}
+	return d.confirm(ctx, suspect{LeftoverState, twice, "A second run in one process, after a reset,"}, first)
 }

@@ -61,7 +61,11 @@ func (d *doctor) tryChecksumCalls(ctx context.Context, allowed time.Duration) (v
 		}
 		return err
 	}
-	return d.try(ctx, suspect{ObserverEffect, rarely, `A run that is asked for "checksum" only now and then`}, max(allowed/2, 1), "asked twice a step, and rarely")
+	fewer, err := d.try(ctx, suspect{ObserverEffect, rarely, `A run that is asked for "checksum" only now and then`}, max(allowed/2, 1), "asked twice a step, and rarely")
+	if fewer.result == Passed && more.cutShort && (!fewer.cutShort || more.reached < fewer.reached) {
+		return more, err
+	}
+	return fewer, err
 }
 
 func (p *probe) runUnseenTo(step int) error {

@@ -25,7 +25,7 @@ func (d *doctor) tryInputShifts(ctx context.Context, allowed time.Duration) (ver
 	case len(d.recording.InputsBetween(d.first, d.againstFile.To+slices.Max(shifts))) == 0:
 		return skipped("there are no inputs before the divergence"), nil
 	}
-	checksums := d.recording.Checksums()
+	checksums, reached := d.recording.Checksums(), d.horizon
 	for _, partly := range []bool{false, true} {
 		for _, shift := range shifts {
 			from, which := d.first, "every input"
@@ -44,9 +44,12 @@ func (d *doctor) tryInputShifts(ctx context.Context, allowed time.Duration) (ver
 					"The target leaves the recording at step %d, but gives all its checksums up to step %d once %s is %s.", d.againstFile.To, got.reached, which, describeShift(shift)))
 				return failed(finding), nil
 			}
+			if got.late {
+				reached = min(reached, got.reached)
+			}
 		}
 	}
-	return passed("inputs up to %d steps earlier or later do not help", slices.Max(shifts)), context.Cause(ctx)
+	return passed("inputs up to %d steps earlier or later do not help", slices.Max(shifts)).cutShortIf(reached < d.horizon, reached), context.Cause(ctx)
 }
 
 func describeShift(shift int) string {
@@ -87,14 +90,7 @@ func (d *doctor) shiftInputs(from, shift int) (*replay.Recording, error) {
 // judgeRecording blames the build only when nothing else has been found.
 func (d *doctor) judgeRecording(ctx context.Context) verdict {
 	file := d.againstFile
-	var notRun []string
-	explained := false
-	for _, name := range Names() {
-		explained = explained || len(d.verdicts[name].findings) > 0
-		if d.verdicts[name].result == Skipped && name != recorded {
-			notRun = append(notRun, name)
-		}
-	}
+	explained := len(d.report().Findings) > 0
 	switch {
 	case !file.Diverged && file.LastMatch <= d.first:
 		return skipped("the recording has no checksum from step %d to %d", d.first+1, d.horizon)
@@ -105,11 +101,20 @@ func (d *doctor) judgeRecording(ctx context.Context) verdict {
 	case explained:
 		return verdict{result: Failed, detail: fmt.Sprintf("the target leaves the recording by step %d", file.To)}
 	}
-	return d.blameBuild(ctx, notRun)
+	return d.blameBuild(ctx)
+}
+
+// listed gives a sentence that names the experiments of some kind, or "" if there are none.
+func (d *doctor) listed(what string, is func(*verdict) bool) string {
+	names := slices.DeleteFunc(Names(), func(name string) bool { return name == recorded || !is(d.verdicts[name]) })
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" These %s: %s.", what, strings.Join(names, ", "))
 }
 
 // blameBuild takes the step and the fields from a bisect, which applies the filter.
-func (d *doctor) blameBuild(ctx context.Context, notRun []string) verdict {
+func (d *doctor) blameBuild(ctx context.Context) verdict {
 	onTarget := d.patient
 	onTarget.OnTarget = true
 	v, err := compare.Bisect(progress.Muted(ctx), []compare.Side{d.patient, onTarget}, d.comparing())
@@ -132,9 +137,8 @@ func (d *doctor) blameBuild(ctx context.Context, notRun []string) verdict {
 		where = fmt.Sprintf("somewhere from step %d to %d", earliest, step)
 	}
 	finding := newFinding(BuildDiffers, step, fmt.Sprintf("The target is sound in every experiment that ran, yet leaves the recording %s.", where))
-	if len(notRun) > 0 {
-		finding.Evidence += fmt.Sprintf(" These were skipped: %s.", strings.Join(notRun, ", "))
-	}
+	finding.Evidence += d.listed("were skipped", func(v *verdict) bool { return v.result == Skipped }) +
+		d.listed("ran out of time", func(v *verdict) bool { return v.result == Passed && v.cutShort })
 	finding.Hints = v.Notes
 	if v.FieldsStep != nil {
 		finding.setFields(*v.FieldsStep, v.Fields)

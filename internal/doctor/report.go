@@ -36,7 +36,7 @@ var meanings = map[Cause]string{
 type Report struct {
 	Findings    []Finding    `json:"findings"`
 	Experiments []Experiment `json:"experiments"`
-	// The experiments kept within FirstStep and Covered, which is LastStep if time allowed.
+	// Covered is as far as the budget took every experiment. It is LastStep if time allowed.
 	FirstStep int `json:"firstStep"`
 	Covered   int `json:"covered"`
 	LastStep  int `json:"lastStep"`
@@ -78,6 +78,10 @@ func (f *Finding) setFields(step int, fields []diverge.Field) {
 	f.Fields, f.FieldCount, f.FieldsStep = fields[:min(len(fields), maxFields)], len(fields), &step
 	// Further down the list, a hint is more likely of a symptom.
 	for _, field := range fields[:min(len(fields), 3)] {
+		// Within one program, a few ULPs are only the start of a larger difference.
+		if field.Hint == diverge.HintULPs && f.Cause != BuildDiffers && f.Cause != Nondeterministic {
+			continue
+		}
 		if hint := field.Hint.Meaning(); hint != "" && !slices.Contains(f.Hints, hint) {
 			f.Hints = append(f.Hints, hint)
 		}

@@ -77,13 +77,14 @@ func (d *doctor) trySnapshots(ctx context.Context, allowed time.Duration) (verdi
 		return skipped("the run that took the snapshots left the straight run at step %d", saver.step), nil
 	}
 	load := func(step int) ([]byte, error) { return taken[step], nil }
-	return d.tryRestores(ctx, "a snapshot", steps[:len(taken)], load, d.horizon, 1, allowed*2/3)
+	v, err := d.tryRestores(ctx, "a snapshot", steps[:len(taken)], load, d.horizon, 1, allowed*2/3)
+	return v.cutShortIf(saver.late && v.result == Passed && !v.cutShort, saver.reached), err
 }
 
 // tryRestores restores each snapshot into a fresh process, until it has found enough.
 func (d *doctor) tryRestores(ctx context.Context, what string, steps []int, load func(int) ([]byte, error), end, enough int, allowed time.Duration) (verdict, error) {
 	var result verdict
-	tried, deadline := 0, time.Now().Add(allowed)
+	tried, late, reached, deadline := 0, false, d.first, time.Now().Add(allowed)
 	for ; tried < len(steps) && len(result.findings) < enough && (tried == 0 || time.Now().Before(deadline)); tried++ {
 		step := steps[tried]
 		snapshot, err := load(step)
@@ -95,7 +96,7 @@ func (d *doctor) tryRestores(ctx context.Context, what string, steps []int, load
 		if err != nil {
 			return verdict{}, fmt.Errorf("restoring %s of step %d: %w", what, step, err)
 		}
-		if !first.left {
+		if late, reached = late || first.late, max(reached, first.reached); !first.left {
 			continue
 		}
 		// Confirming is outside the budget, or one bad keyframe would hide the next.
@@ -109,9 +110,9 @@ func (d *doctor) tryRestores(ctx context.Context, what string, steps []int, load
 	}
 	switch {
 	case tried == 0:
-		return skipped("the budget ran out"), nil
+		return outOfTime(d.first), nil
 	case len(result.findings) == 0:
-		return passed("%d restored into fresh processes, the last at step %d", tried, steps[tried-1]), nil
+		return passed("%d restored into fresh processes, the last at step %d", tried, steps[tried-1]).cutShortIf(late || tried < len(steps), reached), nil
 	}
 	result.result, result.detail = Failed, fmt.Sprintf("%d of %d restored went wrong", len(result.findings), tried)
 	return result, nil

@@ -33,7 +33,7 @@ func (d *doctor) tryStates(ctx context.Context, allowed time.Duration) (verdict,
 		return skipped(noState), nil
 	}
 	var finding *Finding
-	compared, last := 0, d.first
+	compared, last, sampled := 0, d.first, d.first
 	// Once a difference is found, the gap before it is sampled in turn.
 	for from, to := d.first, d.horizon; from <= to; {
 		pair, err := d.samplePair(ctx, spread(from, to, stateSamples), allowed/3)
@@ -54,7 +54,7 @@ func (d *doctor) tryStates(ctx context.Context, allowed time.Duration) (verdict,
 				}
 				compared, last = compared+1, a.step
 			}
-			from = a.step + 1
+			from, sampled = a.step+1, max(sampled, a.step)
 		}
 	}
 	if finding == nil {
@@ -69,7 +69,7 @@ func (d *doctor) tryStates(ctx context.Context, allowed time.Duration) (verdict,
 	case last == d.first:
 		return skipped("no two states past the first could be compared"), nil
 	}
-	return passed("%d states of two runs, to step %d", compared, last), nil
+	return passed("%d states of two runs, to step %d", compared, last).cutShortIf(sampled < d.horizon, sampled), nil
 }
 
 func (d *doctor) differByChance(a, b sample) verdict {
