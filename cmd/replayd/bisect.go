@@ -59,13 +59,17 @@ func (a *app) bisect(ctx context.Context, paths []string, f compareFlags) error 
 		return verdictStatus(verdict.Outcome)
 	}
 	a.printVerdict(verdict)
+	byChance := slices.IndexFunc(verdict.Sides, func(side compare.SideReport) bool { return side.StateFrom == compare.AnotherRun })
 	switch {
 	case verdict.Outcome == compare.Unknown:
 		a.next("info", paths[:1])
 	case verdict.Outcome == compare.Same:
-	// With no fields to look at, experiments say more than a picture.
-	case verdict.FieldsStep == nil && len(paths) == 1 && f.against == "":
-		f.read, f.options.Shift = f.read.withoutLogs(), nil
+	// With no fields to look at, or with runs that differ by chance, experiments say more than a picture.
+	case len(paths) == 1 && (verdict.FieldsStep == nil && f.against == "" || byChance >= 0):
+		if byChance == 1 && f.against != "" {
+			f.target = f.against
+		}
+		f.read, f.options.Shift, f.against = f.read.withoutLogs(), nil, ""
 		a.next("doctor", paths, f.words()...)
 	default:
 		a.next("plot", paths, slices.Concat(f.words(), fieldFlag(verdict), []string{"-o", "divergence.svg"})...)

@@ -72,6 +72,8 @@ func (v *Verdict) setFields(p *pair, step int, diff *stateDiff) {
 		v.Sides[p.index[i]].StateFrom = diff.from[i]
 		if diff.from[i] == Restored {
 			v.note("The state of %s is restored from its keyframe of step %d.", e.Name, step)
+		} else if diff.from[i] == AnotherRun {
+			v.note("The values of %s are from one more run, since the one that was compared cannot be had again.", e.label())
 		}
 	}
 }
@@ -84,7 +86,7 @@ func (s *session) nearestLaterDiff(ctx context.Context, p *pair) (int, *stateDif
 	slices.Sort(steps)
 	tries := 0
 	for _, step := range slices.Compact(steps) {
-		if tries == 2*maxTries || s.unstable() {
+		if tries == 2*maxTries || tries > 0 && s.unstable() {
 			break
 		}
 		if !p.a.mayShow(step) || !p.b.mayShow(step) || p.agreeAt(ctx, step) {

@@ -156,10 +156,18 @@ func TestAFieldThatTheChecksumMissesIsPointedOut(t *testing.T) {
 	expect(t, bisect(t, files, Options{}), Same, 15, -1, -1, "recorded states of step 5 do, in unseen")
 }
 
-func TestANondeterministicTargetIsNamedAndShowsNoFields(t *testing.T) {
+func TestANondeterministicTargetIsNamedAndShowsTheFieldsOfAnotherRun(t *testing.T) {
 	flaky := &build{RandomFrom: 25}
 	recording := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1, StateEvery: 1})
-	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{}), Diverged, 24, 25, -1, "not deterministic")
+	v := bisect(t, againstTarget(t, recording, flaky), Options{})
+	expect(t, v, Diverged, 24, 25, 25, "not deterministic", "from one more run")
+	if len(v.Fields) != 1 || v.Fields[0].Path != "value" || v.Sides[0].StateFrom != Recorded || v.Sides[1].StateFrom != AnotherRun {
+		t.Errorf("got %+v from %+v", v.Fields, v.Sides)
+	}
+	// Another run excuses nothing, and never stands for a file.
+	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{Ignore: []string{"value"}}), Diverged, 24, 25, -1, "not deterministic")
+	bare := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1})
+	expect(t, bisect(t, againstTarget(t, bare, flaky), Options{}), Diverged, 24, 25, -1, "not deterministic")
 }
 
 func TestACrashIsAnErrorUnlessADivergenceComesFirst(t *testing.T) {

@@ -123,6 +123,8 @@ const (
 	Simulated Provenance = "simulated"
 	// Restored states come from the side's own keyframe of that step.
 	Restored Provenance = "restored"
+	// AnotherRun states come from a later run of a target that is not deterministic.
+	AnotherRun Provenance = "anotherRun"
 )
 
 // maxFields keeps a verdict readable, and its message small, once a divergence has spread.

@@ -14,7 +14,7 @@ import (
 	"github.com/replayd/replayd/sim"
 )
 
-// A viewer gets one side's states, and only those that are really its own.
+// A viewer gets one side's states, and only those that are really its own or are marked as of AnotherRun.
 type viewer struct {
 	// straight follows the run, and restorer the file's keyframes.
 	straight, restorer *runs.Cursor
@@ -58,6 +58,8 @@ func (v *viewer) look(ctx context.Context, e evidence, query runs.Query) (*sight
 	found, err := v.simulate(ctx, e, query)
 	if found == nil && v.fail(ctx, err) == nil && !e.OnTarget {
 		found, err = v.restore(ctx, e, query)
+	} else if e.OnTarget && isUnstable(err) {
+		found, err = v.runAgain(ctx, query)
 	}
 	if found == nil {
 		return recorded, v.fail(ctx, err)
@@ -99,6 +101,15 @@ func (v *viewer) simulate(ctx context.Context, e evidence, query runs.Query) (*s
 		return nil, err
 	}
 	return &sight{view, Simulated}, nil
+}
+
+// runAgain lets another run speak for a target, which is all that the side is.
+func (v *viewer) runAgain(ctx context.Context, query runs.Query) (*sight, error) {
+	view, err := v.straight.LookAfresh(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return &sight{view, AnotherRun}, nil
 }
 
 // restore takes the state from the side's keyframe of the step, or from an
@@ -172,6 +183,10 @@ func (s *session) diff(sights [2]*sight) (*stateDiff, error) {
 		return nil, nil
 	}
 	diff, err := diverge.States(a.State, b.State, s.filter)
+	// That another run agrees says nothing of the one that was compared.
+	if err == nil && len(diff.Fields) == 0 && (a.from == AnotherRun || b.from == AnotherRun) {
+		return nil, nil
+	}
 	return &stateDiff{diff, [2]Provenance{a.from, b.from}}, err
 }
 
@@ -225,8 +240,10 @@ func (p *pair) agreeAt(ctx context.Context, step int) bool {
 
 // unstable reports whether a target has shown that its states cannot be had again.
 func (s *session) unstable() bool {
-	return slices.ContainsFunc(s.viewers, func(v *viewer) bool {
-		_, ok := errors.AsType[*runs.NondeterministicError](v.problem)
-		return ok
-	})
+	return slices.ContainsFunc(s.viewers, func(v *viewer) bool { return isUnstable(v.problem) })
+}
+
+func isUnstable(err error) bool {
+	_, is := errors.AsType[*runs.NondeterministicError](err)
+	return is
 }

@@ -139,6 +139,25 @@ func (c *Cursor) LookFrom(ctx context.Context, keyframe int, query Query) (View,
 	return c.observe(ctx, query)
 }
 
+// LookAfresh goes to a step of a run from the start, wherever that leads. It is
+// for a target that is not deterministic, whose straight run cannot be had again.
+func (c *Cursor) LookAfresh(ctx context.Context, query Query) (view View, err error) {
+	can := c.run.source.Capabilities
+	query.Approximate, query.State, query.Draw = true, query.State && can.State, query.Draw && can.Draw
+	c.resume()
+	defer c.park()
+	if c.in == nil || c.origin.kind != fromStart || c.in.step > query.Step {
+		err = c.restart(ctx, query)
+	}
+	if c.checked = false; err == nil {
+		err = c.walk(ctx, query, false)
+	}
+	if err != nil {
+		return View{}, err
+	}
+	return c.observe(ctx, query)
+}
+
 // observe asks for the state before the drawing, which is the likelier to disturb it.
 func (c *Cursor) observe(ctx context.Context, query Query) (view View, err error) {
 	view = View{Checksum: c.in.checksum, Checked: c.checked}

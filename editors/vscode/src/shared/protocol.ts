@@ -309,7 +309,7 @@ export interface DoctorParams extends PlayerParams, Settings {}
 export interface DoctorReport {
   findings: Finding[];
   experiments: Experiment[];
-  /** The experiments kept within FirstStep and Covered, which is LastStep if time allowed. */
+  /** Covered is as far as the budget took every experiment. It is LastStep if time allowed. */
   firstStep: number;
   covered: number;
   lastStep: number;
@@ -741,7 +741,7 @@ export interface Process {
 }
 
 /** A Provenance is how a side's state was had. */
-export type Provenance = "recorded" | "simulated" | "restored";
+export type Provenance = "recorded" | "simulated" | "restored" | "anotherRun";
 
 /** A Range asks for some of one container's children. */
 export interface Range {

@@ -56,6 +56,25 @@ test("a click on the scene finds the entity in the state", async () => {
   await editor.shows('[role="treeitem"]', /^ball\.y8\nball\.vy0$/);
 });
 
+test("a target that is not deterministic shows its field, until it is mended", async () => {
+  const editor = bench.editor();
+  project.setBounce("0.75 + Math.random() / 10");
+  await editor.says("Diverged at step 45", "bad");
+  await editor.button("Go to Divergence").click();
+  await becomes(() => editor.step(), 45);
+  await editor.shows(".notice", /is not deterministic/);
+  await editor.tab("Diff");
+  await editor.shows(".differences .origin", /from one more run/);
+  await editor.shows(".differences .row", /^ball\.vy/);
+  await bench.snapshot("not deterministic");
+  await editor.button("Step Forward").click();
+  await becomes(() => editor.step(), 46);
+  project.setBounce("0.75");
+  await editor.says("Same at 201 compared steps", "good");
+  await editor.isAt(46);
+  await editor.shows(".notice", /^$/);
+});
+
 test("a failed build shows its output and marks the verdict stale", async () => {
   const editor = bench.editor();
   project.configure({ ...ballTarget, build: [process.execPath, "--check", "ball.mjs"] });

@@ -52,7 +52,8 @@ export function differencesPane(plot: (path: string) => void): Pane {
 
 function lacking({ sides, step }: Moment): string {
   const [only, other] = sides.filter(({ stateFrom }) => !stateFrom);
-  return only && !other ? `${sideName(only.label)} has no state of step ${step}` : `Neither side has a state of step ${step}`;
+  if (!only) return `The target is not deterministic, and one more run shows no difference at step ${step}`;
+  return !other ? `${sideName(only.label)} has no state of step ${step}` : `Neither side has a state of step ${step}`;
 }
 
 function count(fields: number): string {
@@ -60,7 +61,7 @@ function count(fields: number): string {
 }
 
 function sideKey({ label, stateFrom }: SideReport, index: number): HTMLElement {
-  const origin = stateFrom && { recorded: "recorded state", simulated: "simulated", restored: "from its keyframe" }[stateFrom];
+  const origin = stateFrom && { recorded: "recorded state", simulated: "simulated", restored: "from its keyframe", anotherRun: "from one more run" }[stateFrom];
   return h("div.key", { title: label }, h(`span.side.${index ? "b" : "a"}`, {}, index ? "B" : "A"), h("span.ellipsis", {}, label), origin && h("span.origin", {}, origin));
 }
 

@@ -12,7 +12,17 @@ export const mover = new Mover(async ({ method, params }, options) => {
   if (session.status?.playing) await call("replay/pause", {});
   // Otherwise the next reload would undo the move.
   if (session.status?.follow) await call("replay/follow", { follow: false });
-  return call(method, params, options);
+  try {
+    return await call(method, params, options);
+  } catch (error) {
+    // Such a target has no checked state from there on, but the step is still worth seeing.
+    const { status } = session;
+    if (status && Failure.from(error).problem.kind === "nondeterministic") {
+      const step = "step" in params ? params.step : clamp(status.step + params.count, status.firstStep, status.lastStep);
+      await call("replay/seek", { step, approximate: true }, options);
+    }
+    throw error;
+  }
 });
 
 let scrubbing = false;
@@ -57,12 +67,15 @@ export function goToDivergence(): void {
   if (typeof step === "number") seek(step);
 }
 
-/** An editor that comes back lands on its step roughly, so as to show something at once. This then has it checked. */
+/** An editor that comes back lands on its step roughly, so as to show something at once. This then has it checked, and drops an error of the run before. */
 export function checkRestoredSteps(): void {
   let checkedEpoch: number | undefined;
   session.changed.on(() => {
     const { epoch, status } = session.state;
-    if (epoch !== checkedEpoch && status?.approximate && !scrubbing && !mover.busy) seek(status.step);
+    if (epoch === checkedEpoch) return;
     checkedEpoch = epoch;
+    mover.error = undefined;
+    if (status?.approximate && !scrubbing && !mover.busy) seek(status.step);
+    else mover.changed.fire();
   });
 }
