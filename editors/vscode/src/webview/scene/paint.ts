@@ -43,24 +43,25 @@ export class Painter {
     }
   }
 
-  /** Both sides at once: what they share fades, side A is solid, and side B is dashed over it. */
-  overlay(moment: Moment, a: Shape[], b: Shape[]): void {
+  /** Both sides at once: what they share fades, side A is solid, and side B is dashed over it. One side may have no drawing. */
+  overlay(moment: Moment): void {
+    const [a, b] = [moment.sides[0].shapes, moment.sides[1].shapes];
     const paths = enclosingPaths(moment.fields);
     const listIsCut = moment.fieldCount > moment.fields.length;
-    const differing = (own: Shape[], other: Shape[]) => {
+    const differing = (own: Shape[] = [], other: Shape[] = own) => {
       let drawn: Set<string> | undefined;
       const looksOtherwise = (shape: Shape) => !(drawn ??= new Set(other.map((each) => JSON.stringify(each)))).has(JSON.stringify(shape));
       return new Set(own.filter((shape) => (shape.entity && paths.has(shape.entity)) || ((!shape.entity || listIsCut) && looksOtherwise(shape))));
     };
     const [ofA, ofB] = [differing(a, b), differing(b, a)];
-    this.shapes(a.filter((shape) => !ofA.has(shape)), { alpha: ofA.size + ofB.size > 0 ? this.colours.faded : 1 });
+    this.shapes((a ?? b ?? []).filter((shape) => !ofA.has(shape) && !ofB.has(shape)), { alpha: ofA.size + ofB.size > 0 ? this.colours.faded : 1 });
     this.shapes([...ofA], { colour: this.colours.a });
     this.shapes([...ofB], { colour: this.colours.b, hollow: true });
     const entities = new Set([...ofA, ...ofB].flatMap(({ entity }) => entity ?? []));
     if (entities.size > mostRings) return;
     const taken: [number, number][] = [];
     for (const entity of entities) {
-      const owned = (shapes: Shape[]) => shapes.filter((shape) => shape.entity === entity);
+      const owned = (shapes: Shape[] = []) => shapes.filter((shape) => shape.entity === entity);
       this.ring(entity, owned(a).length > 0 ? owned(a) : owned(b), taken);
     }
   }

@@ -108,9 +108,9 @@ export class Scene {
     const moment = this.momentToShow();
     const [a, b] = [moment?.sides[0].shapes, moment?.sides[1].shapes];
     const shapes: Shape[] = a ?? b ?? drawing?.shapes ?? [];
-    if (moment && a && b) painter.overlay(moment, a, b);
-    else painter.shapes(shapes);
     const compared = (a ?? b) ? moment : undefined;
+    if (compared) painter.overlay(compared);
+    else painter.shapes(shapes);
     canvas.ariaLabel = drawing ? `Scene at step ${(compared ?? drawing).step}: ${plural(shapes.length, "shape")}${a && b ? ", both sides overlaid" : ""}` : "Scene";
     const target = session.status?.target?.label;
     fillIfChanged(this.legend, [target, compared?.sides.map(({ label, shapes }) => [label, !shapes])], () => legend(compared, target));
