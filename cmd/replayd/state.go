@@ -17,6 +17,7 @@ import (
 func (a *app) stateCommand() *cobra.Command {
 	var f targetFlags
 	var step *int
+	var recorded bool
 	command := &cobra.Command{
 		Use:     "state FILE --step N",
 		Short:   "Show the state at a step",
@@ -27,6 +28,9 @@ func (a *app) stateCommand() *cobra.Command {
 				return errors.New("state needs --step, as in --step 600")
 			}
 			view, err := withPlayer(command.Context(), a, paths[0], f, func(ctx context.Context, player *host.Player) (host.StateView, error) {
+				if recorded {
+					return player.RecordedState(*step)
+				}
 				return a.state(ctx, player, *step)
 			})
 			if err != nil {
@@ -39,12 +43,16 @@ func (a *app) stateCommand() *cobra.Command {
 		},
 	}
 	addStep(command, &step)
+	command.Flags().BoolVar(&recorded, "recorded", false, "show the state that the file holds, and not the target's")
 	f.add(command)
 	return command
 }
 
 func (a *app) state(ctx context.Context, player *host.Player, step int) (host.StateView, error) {
 	if _, err := player.Seek(ctx, step, false); err != nil {
+		if _, missing := player.RecordedState(step); missing == nil && ctx.Err() == nil {
+			err = fmt.Errorf("%w\n--recorded shows the state that the file holds", err)
+		}
 		return host.StateView{}, err
 	}
 	sums, err := player.Checksum(ctx)

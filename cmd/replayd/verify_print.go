@@ -71,7 +71,7 @@ func fieldLines(r suite.Result) (lines []string) {
 	}
 	for _, field := range r.Fields[:min(len(r.Fields), shownFields)] {
 		expected, got := fieldValues(field)
-		lines = append(lines, fmt.Sprintf("At step %d, %s is %s, and was %s.", *r.FieldsStep, cmp.Or(field.Path, "the state"), got, expected))
+		lines = append(lines, fmt.Sprintf("At step %d, %s is %s, but was recorded as %s.", *r.FieldsStep, cmp.Or(field.Path, "the state"), got, expected))
 	}
 	return lines
 }

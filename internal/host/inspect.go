@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -70,27 +71,42 @@ func (p *Player) State(ctx context.Context) (result StateView, err error) {
 	return result, err
 }
 
+// RecordedState returns the state that the file holds of a step, whatever the target gives.
+func (p *Player) RecordedState(step int) (StateView, error) {
+	rev := p.current()
+	if !rev.holdsState(step) {
+		return StateView{}, cmp.Or(checkStep(rev.file.Recording, step), fmt.Errorf("step %d has no recorded state; replayd info says how many there are", step))
+	}
+	return rev.recordedState(step)
+}
+
 func (rev *revision) state(ctx context.Context, at runs.Query) (StateView, error) {
-	result, recording, run := StateView{Position: Position{Step: at.Step}}, rev.file.Recording, rev.binding.run
-	if run != nil && run.Source().Capabilities.State {
+	switch run := rev.binding.run; {
+	case run != nil && run.Source().Capabilities.State:
 		at.State = true
 		view, err := rev.binding.look(ctx, at)
-		result.Checksum, result.State, result.StateFrom, result.Approximate = &view.Checksum, view.State, compare.Simulated, !view.Checked
-		return result, err
+		return StateView{Position{at.Step, !view.Checked}, &view.Checksum, view.State, compare.Simulated}, err
+	case rev.holdsState(at.Step):
+		return rev.recordedState(at.Step)
+	case run == nil:
+		return StateView{}, fmt.Errorf("step %d has no recorded state, and %w", at.Step, rev.binding.problem)
+	default:
+		return StateView{}, fmt.Errorf("step %d has no recorded state, and %s does not report its state", at.Step, run.Source().Label)
 	}
-	if _, has := slices.BinarySearch(recording.StateSteps(), at.Step); !has {
-		if run == nil {
-			return result, fmt.Errorf("step %d has no recorded state, and %w", at.Step, rev.binding.problem)
-		}
-		return result, fmt.Errorf("step %d has no recorded state, and %s does not report its state", at.Step, run.Source().Label)
+}
+
+func (rev *revision) holdsState(step int) bool {
+	_, has := slices.BinarySearch(rev.file.Recording.StateSteps(), step)
+	return has
+}
+
+func (rev *revision) recordedState(step int) (view StateView, err error) {
+	view = StateView{Position: Position{Step: step}, StateFrom: compare.Recorded}
+	if checksum, has := rev.file.Recording.Checksums().At(step); has {
+		view.Checksum = &checksum
 	}
-	if checksum, has := recording.Checksums().At(at.Step); has {
-		result.Checksum = &checksum
-	}
-	var err error
-	result.State, err = recording.State(at.Step)
-	result.StateFrom = compare.Recorded
-	return result, err
+	view.State, err = rev.file.Recording.State(step)
+	return view, err
 }
 
 // A Drawing is the target's picture of the playhead.

@@ -6,6 +6,7 @@ package targets
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,6 +62,8 @@ type Options struct {
 	Log func(role Role, line string)
 }
 
+var assignment = regexp.MustCompile(`^\w+=`)
+
 // Open starts a command once, to learn what it is.
 func Open(ctx context.Context, spec Spec, options Options) (*Source, error) {
 	if options.Timeout == 0 {
@@ -75,7 +78,11 @@ func Open(ctx context.Context, spec Spec, options Options) (*Source, error) {
 		}
 		return process.Start(ctx, spec.Process(timeout, log))
 	}
-	return s.open(ctx, options)
+	s, err := s.open(ctx, options)
+	if err != nil && len(spec.Command) > 1 && assignment.MatchString(spec.Command[0]) {
+		err = fmt.Errorf("%w; no shell runs the command, so start it with env, or set env in replayd.json", err)
+	}
+	return s, err
 }
 
 // Process returns the child process that the spec stands for.
