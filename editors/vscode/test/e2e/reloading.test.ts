@@ -62,7 +62,7 @@ test("a target that is not deterministic shows its field, until it is mended", a
   await editor.says("Diverged at step 45", "bad");
   await editor.button("Go to Divergence").click();
   await becomes(() => editor.step(), 45);
-  await editor.shows(".notice", /is not deterministic/);
+  await editor.shows(".transport .notice", /is not deterministic/);
   await editor.tab("Diff");
   await editor.shows(".differences .origin", /from one more run/);
   await editor.shows(".differences .row", /^ball\.vy/);
@@ -72,7 +72,7 @@ test("a target that is not deterministic shows its field, until it is mended", a
   project.setBounce("0.75");
   await editor.says("Same at 201 compared steps", "good");
   await editor.isAt(46);
-  await editor.shows(".notice", /^$/);
+  await editor.shows(".transport .notice", /^$/);
 });
 
 test("a failed build shows its output and marks the verdict stale", async () => {
