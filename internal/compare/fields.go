@@ -73,7 +73,7 @@ func (v *Verdict) setFields(p *pair, step int, diff *stateDiff) {
 		if diff.from[i] == Restored {
 			v.note("The state of %s is restored from its keyframe of step %d.", e.Name, step)
 		} else if diff.from[i] == AnotherRun {
-			v.note("The values of %s are from one more run, since the one that was compared cannot be had again.", e.label())
+			v.note("%s", e.anotherRunNote())
 		}
 	}
 }

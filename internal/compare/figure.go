@@ -87,6 +87,11 @@ func Figure(ctx context.Context, sides []Side, options Options, request FigureRe
 	if request.wants(PanelField, request.Field != "") {
 		figure.Field, err = s.fieldPanel(ctx, timelines, p, field, figure.From, figure.To)
 	}
+	for i, e := range s.sides {
+		if e.OnTarget && isUnstable(s.viewers[i].problem) {
+			figure.Subtitle = strings.TrimSpace(figure.Subtitle + " " + e.anotherRunNote())
+		}
+	}
 	return figure, err
 }
 

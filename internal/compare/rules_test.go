@@ -164,6 +164,10 @@ func TestANondeterministicTargetIsNamedAndShowsTheFieldsOfAnotherRun(t *testing.
 	if len(v.Fields) != 1 || v.Fields[0].Path != "value" || v.Sides[0].StateFrom != Recorded || v.Sides[1].StateFrom != AnotherRun {
 		t.Errorf("got %+v from %+v", v.Fields, v.Sides)
 	}
+	figure, err := Figure(t.Context(), againstTarget(t, recording, flaky), Options{}, FigureRequest{Field: "value"})
+	if err != nil || len(figure.Field.Sides) != 2 || !strings.Contains(figure.Subtitle, "one more run") {
+		t.Errorf("the plot says %q: %v", figure.Subtitle, err)
+	}
 	// Another run excuses nothing, and never stands for a file.
 	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{Ignore: []string{"value"}}), Diverged, 24, 25, -1, "not deterministic")
 	bare := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1})

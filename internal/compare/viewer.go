@@ -112,6 +112,10 @@ func (v *viewer) runAgain(ctx context.Context, query runs.Query) (*sight, error)
 	return &sight{view, AnotherRun}, nil
 }
 
+func (e evidence) anotherRunNote() string {
+	return e.Run.Source().Label + " is not deterministic, so its values are from one more run."
+}
+
 // restore takes the state from the side's keyframe of the step, or from an
 // earlier one if that leads to the side's checksum.
 func (v *viewer) restore(ctx context.Context, e evidence, query runs.Query) (*sight, error) {
