@@ -70,9 +70,10 @@ func (v *Verdict) setFields(p *pair, step int, diff *stateDiff) {
 	v.FieldsStep, v.Fields, v.FieldCount = &step, diff.Fields[:min(len(diff.Fields), maxFields)], len(diff.Fields)
 	for i, e := range []evidence{p.a, p.b} {
 		v.Sides[p.index[i]].StateFrom = diff.from[i]
-		if diff.from[i] == Restored {
+		switch diff.from[i] {
+		case Restored:
 			v.note("The state of %s is restored from its keyframe of step %d.", e.Name, step)
-		} else if diff.from[i] == AnotherRun {
+		case AnotherRun:
 			v.note("%s", e.anotherRunNote())
 		}
 	}
@@ -86,7 +87,7 @@ func (s *session) nearestLaterDiff(ctx context.Context, p *pair) (int, *stateDif
 	slices.Sort(steps)
 	tries := 0
 	for _, step := range slices.Compact(steps) {
-		if tries == 2*maxTries || tries > 0 && s.unstable() {
+		if tries == 2*maxTries {
 			break
 		}
 		if !p.a.mayShow(step) || !p.b.mayShow(step) || p.agreeAt(ctx, step) {

@@ -165,11 +165,13 @@ func TestANondeterministicTargetIsNamedAndShowsTheFieldsOfAnotherRun(t *testing.
 		t.Errorf("got %+v from %+v", v.Fields, v.Sides)
 	}
 	figure, err := Figure(t.Context(), againstTarget(t, recording, flaky), Options{}, FigureRequest{Field: "value"})
-	if err != nil || len(figure.Field.Sides) != 2 || !strings.Contains(figure.Subtitle, "one more run") {
+	if err != nil || len(figure.Field.Sides) != 2 || figure.Spread.Note != "" || !strings.Contains(figure.Subtitle, "one more run") {
 		t.Errorf("the plot says %q: %v", figure.Subtitle, err)
 	}
 	// Another run excuses nothing, and never stands for a file.
 	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{Ignore: []string{"value"}}), Diverged, 24, 25, -1, "not deterministic")
+	sparse := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1, StateEvery: 20})
+	expect(t, bisect(t, againstTarget(t, sparse, flaky), Options{}), Diverged, 24, 25, 40, "may be symptoms", "one more run")
 	bare := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1})
 	expect(t, bisect(t, againstTarget(t, bare, flaky), Options{}), Diverged, 24, 25, -1, "not deterministic")
 }

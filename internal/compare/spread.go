@@ -94,7 +94,7 @@ func (s *session) fieldSpread(ctx context.Context, p *pair, buckets []bucket) (*
 // sampleDiff compares the states of a bucket's first differing step, or failing
 // that, of a step in it where a file holds a state or keyframe.
 func (s *session) sampleDiff(ctx context.Context, p *pair, in bucket) (int, *stateDiff, error) {
-	if in.firstDiffering < 0 && in.firstMatch >= 0 || s.unstable() {
+	if in.firstDiffering < 0 && in.firstMatch >= 0 {
 		return 0, nil, nil
 	}
 	steps := anchors(max(in.from, in.firstDiffering+1), in.to, p.a, p.b)
