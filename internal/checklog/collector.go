@@ -176,10 +176,8 @@ func (c *collector) addAt(step int, sums []field) error {
 			c.dropped = true
 			return nil
 		}
-		if c.isMisfit(column, f.value) {
-			c.last.records = 0 // No stencil is to be cut from it.
-			c.lose(c.line)
-			return nil
+		if c.dropIfMisfit(column, f.value) {
+			continue
 		}
 		sum, nowHex, err := column.parse(f)
 		if err != nil {

@@ -23,8 +23,8 @@ type column struct {
 	// long counts the values of 17 digits or more, and rounded those of them
 	// that have only zeros after the 15th.
 	long, rounded int
-	// misfitAt is the collector's count of entries at the last value of an odd length, or 0.
-	misfitAt int
+	// droppedOne is set once a value has been taken for damage, by its length.
+	droppedOne bool
 }
 
 // parse reads a value. It reports if this is the first to show that the column

@@ -26,6 +26,8 @@ type Column struct {
 	Checksums replay.Timeline `json:"-"`
 	// Readings are the other things that the same text could mean.
 	Readings []Reading `json:"-"`
+	// oneWidth is set if all values were written equally long.
+	oneWidth bool
 }
 
 // MayBeStartOf reports whether a value is what the column would have of a whole
@@ -33,7 +35,7 @@ type Column struct {
 func (c Column) MayBeStartOf(value, whole sim.Checksum) bool {
 	const shortestWhole = 6
 	start, text := c.spell(value), c.spell(whole)
-	return c.Bits <= 64 && value != 0 && len(text) >= shortestWhole && strings.HasPrefix(text, start)
+	return !c.oneWidth && c.Bits <= 64 && value != 0 && len(text) >= shortestWhole && strings.HasPrefix(text, start)
 }
 
 func (c Column) spell(sum sim.Checksum) string {
@@ -55,7 +57,7 @@ type Reading struct {
 // finishColumn settles what the text leaves open in the likeliest way.
 func (c *collector) finishColumn(index int, sums []sim.Checksum, earlier []Column) (Column, []sim.Checksum) {
 	from := &c.columns[index]
-	column := Column{Name: from.name, Kind: KindOf(from.name), Radix: from.radix, RadixSure: from.sure || from.signed, Bits: 64, Signed: from.signed}
+	column := Column{Name: from.name, Kind: KindOf(from.name), Radix: from.radix, RadixSure: from.sure || from.signed, Bits: 64, Signed: from.signed, oneWidth: from.shortest == from.longest}
 	for slices.ContainsFunc(earlier, func(other Column) bool { return other.Kind == column.Kind }) {
 		column.Kind += plainName(from.name) + "."
 	}

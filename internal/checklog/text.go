@@ -71,16 +71,11 @@ func (t *textShape) read(line []byte, to *collector) error {
 	return to.add(step, sums)
 }
 
-// holdsTwoRecords tells a lost line ending from a log that always names two steps:
-// the second record's checksums would start columns of their own.
+// holdsTwoRecords tells a lost line ending from a log that always has two on a
+// line: the second record's checksums would start columns of their own.
 func (t *textShape) holdsTwoRecords(sums []field, to *collector) bool {
-	steps := 0
-	for _, step := range t.record.steps {
-		if bytes.EqualFold(step.name, t.step) {
-			steps++
-		}
-	}
-	return steps > 1 && len(sums) > 1 && to.entries > 0 && slices.ContainsFunc(sums, func(f field) bool { return to.findColumn(f.name) < 0 })
+	return t.record.startsAgain && len(t.record.steps) > 1 && to.entries > 0 &&
+		slices.ContainsFunc(sums, func(f field) bool { return to.findColumn(f.name) < 0 })
 }
 
 // hasDamagedValue is for a name that gave no value. It reports whether a line
@@ -96,7 +91,7 @@ func hasDamagedValue(line, name []byte) bool {
 	return start > end && (bytes.ContainsFunc(value, unicode.IsDigit) || notANumber.Match(value))
 }
 
-var notANumber = regexp.MustCompile(`(?i)^-?(?:nan|inf|infinity|undefined)\b`)
+var notANumber = regexp.MustCompile(`(?i)^-?(?:nan|inf|infinity)\b`)
 
 // isUsual spares the lines that make up most of a log a search for complaints.
 func (t *textShape) isUsual(step []byte, to *collector) bool {
@@ -163,6 +158,11 @@ type textLearner struct {
 func (l *textLearner) learn(line []byte) {
 	r := &l.record
 	r.scanText(line, l.roles, l.roles.options.StepRadix == 16)
+	for _, sum := range r.sums {
+		if n, ok := scanNumber(sum.value); ok && len(n.digits) > 3 {
+			r.unbroken[string(sum.name)] = true
+		}
+	}
 	switch {
 	case len(r.steps) == 0 && len(r.sums) == 0:
 	case reportsDesync(line):
@@ -191,7 +191,7 @@ func (l *textLearner) stepsApart() (most int) {
 }
 
 func (l *textLearner) shape(mayBeApart bool) shape {
-	t := &textShape{roles: l.roles}
+	t := &textShape{roles: l.roles, record: record{unbroken: l.record.unbroken}}
 	switch steps := l.stepsApart(); {
 	// One step and one short checksum, lines apart, are found in any prose.
 	case mayBeApart && steps > l.together.records && (steps > 1 || len(l.apart.last.value) >= 8):

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
-	"unicode/utf8"
 )
 
 // A record is the steps and checksums that one line or JSON object names.
@@ -15,6 +14,12 @@ type record struct {
 	context, stepContext []byte
 	// got is a checksum only if the line reports a desync.
 	got []byte
+	// startsAgain is set if a checksum's name comes again after a further step.
+	startsAgain    bool
+	stepsBeforeSum int
+	// unbroken has the names that have had a long value in one piece. A number
+	// after a short value of theirs is therefore no part of it.
+	unbroken map[string]bool
 }
 
 // The classes of bytes.
@@ -70,7 +75,7 @@ func valueStart(line []byte, i int) int {
 
 // scanText finds the named values in a line of free text.
 func (r *record) scanText(line []byte, roles *roles, hexSteps bool) {
-	*r = record{steps: r.steps[:0], sums: r.sums[:0]}
+	*r = record{steps: r.steps[:0], sums: r.sums[:0], unbroken: r.unbroken}
 	var previous, beforePrevious []byte
 	for i := 0; i < len(line); {
 		if byteClasses[line[i]] != wordByte {
@@ -117,7 +122,10 @@ func (r *record) take(name []byte, role role, line []byte, start int, before []b
 		}
 		return end
 	}
-	if end = checksumEnd(line, start); end == 0 {
+	if end = r.piecesEnd(name, line, start); end == 0 {
+		end = checksumEnd(line, start)
+	}
+	if end == 0 {
 		return 0
 	}
 	switch value := line[start:end]; {
@@ -125,7 +133,9 @@ func (r *record) take(name []byte, role role, line []byte, start int, before []b
 		r.got = value
 	case len(r.sums) == 0:
 		r.context, r.sums = before, append(r.sums, field{name: name, value: value})
+		r.stepsBeforeSum = len(r.steps)
 	case bytes.EqualFold(r.sums[0].name, name) || len(r.sums) > 1 && bytes.HasSuffix(r.sums[1].name, name):
+		r.startsAgain = len(r.steps) > r.stepsBeforeSum
 		// As in "physics hash 1f, rng hash 3a".
 		if len(r.sums) == 1 {
 			r.sums[0].name, r.context = qualified(r.context, r.sums[0].name), nil
@@ -183,12 +193,26 @@ func stepEnd(line []byte, start int, hex bool) int {
 	return end
 }
 
-// shortGroups is one checksum in several pieces: a number as a locale groups it,
-// or four or more bytes or pairs of bytes.
-var shortGroups = regexp.MustCompile(`^(?:` +
-	`[[:xdigit:]]{2}(?:[ ,][[:xdigit:]]{2}){3,}|[[:xdigit:]]{4}(?:[ ,][[:xdigit:]]{4}){3,}|` +
-	`-?[1-9]\d{0,2}(?:(?:,\d\d)*(?:[,'\x{a0}\x{202f}’]\d{3})+|(?:\.\d{3}){2,}|(?: \d{3}){2,})` +
-	`)\b`)
+// A checksum may be written in short pieces: as bytes, or in the groups of a locale.
+const (
+	inBytes     = `[[:xdigit:]]{2}(?:[ ,][[:xdigit:]]{2}){3,}`
+	inThousands = `-?[1-9]\d{0,2}(?:(?:,\d\d)*(?:[,'\x{a0}\x{202f}’]\d{3})+|(?:\.\d{3}){2,}|(?: \d{3}){2,})`
+)
+
+var inPieces = regexp.MustCompile(`^(?:` + inThousands + `|` + inBytes + `)\b`)
+
+// piecesEnd returns the end of a checksum in pieces, or 0 if none is at start.
+func (r *record) piecesEnd(name, line []byte, start int) int {
+	const longestPiece = len("-999")
+	first := numberEnd(line, start)
+	if first == 0 || first-start > longestPiece || first+1 >= len(line) || r.unbroken[string(name)] {
+		return 0
+	}
+	if pieces := inPieces.FindIndex(line[start:]); pieces != nil {
+		return start + pieces[1]
+	}
+	return 0
+}
 
 func checksumEnd(line []byte, start int) int {
 	end := numberEnd(line, start)
@@ -198,11 +222,6 @@ func checksumEnd(line []byte, start int) int {
 	if end-start <= 5 {
 		if rounded := scientific.FindIndex(line[start:]); rounded != nil {
 			return start + rounded[1]
-		}
-		if end+1 < len(line) && digitValues[line[end+1]] != notDigit || end < len(line) && line[end] >= utf8.RuneSelf {
-			if groups := shortGroups.FindIndex(line[start:]); groups != nil {
-				return start + groups[1]
-			}
 		}
 		if line[start-1] == ' ' && slices.Contains([]string{"add", "added", "bad", "BAD", "be"}, string(line[start:end])) {
 			return 0

@@ -4,13 +4,39 @@ import (
 	"context"
 
 	"github.com/replayd/replayd/internal/checklog"
+	"github.com/replayd/replayd/internal/join"
 	"github.com/replayd/replayd/sim"
 )
 
-// isCutShort reports whether the sides differ at a step only because a log has
+// looksCutShort reports whether the sides differ at a step only because a log has
 // just the first digits of a checksum, as when another thread's line breaks in.
-func (p *pair) isCutShort(ctx context.Context, step int) bool {
+func (p *pair) looksCutShort(ctx context.Context, step int) bool {
 	return p.a.hasOnlyStartOf(ctx, p.b, step) || p.b.hasOnlyStartOf(ctx, p.a, step)
+}
+
+// isCutShort also needs the next step to agree: a weak checksum can start
+// another for a long time, and no lasting difference may pass as damage.
+func (p *pair) isCutShort(ctx context.Context, step int) bool {
+	if !p.looksCutShort(ctx, step) {
+		return false
+	}
+	next, same := p.nextCompared(ctx, step)
+	return next >= 0 && same
+}
+
+// nextCompared returns the first step after one that both sides have, or -1.
+func (p *pair) nextCompared(ctx context.Context, after int) (step int, same bool) {
+	through := after + 1
+	for _, e := range []evidence{p.a, p.b} {
+		if logged := e.Recording.Checksums(); e.isLog() && after < e.lastRecorded() {
+			next, _ := logged.Entry(logged.Search(after + 1))
+			through = max(through, next)
+		}
+	}
+	for step, same := range join.Steps(p.a.reference(ctx)(through), p.b.reference(ctx)(through), after+1) {
+		return step, same
+	}
+	return -1, false
 }
 
 func (e evidence) hasOnlyStartOf(ctx context.Context, other evidence, step int) (cut bool) {

@@ -37,11 +37,16 @@ func (p *pair) doubtLogs(ctx context.Context) {
 				"The steps of %s are in hex, but those of %s have only digits. If they are in hex too, pass --log-step-radix 16; if not, set stepRadix for it in replayd.json.", other.Name, e.Name)
 		case p.outcome() == Same && e.Log.FailuresOnly:
 			p.withhold("a log lists only failures", "No checksum differs, but %s lists only failures, so it cannot show that the runs are the same.", e.Name)
-		case p.outcome() == Same && e.Log.EndsUnreadable && other.end() > p.To:
+		case p.outcome() == Same && e.Log.EndsUnreadable && (other.end() > p.To || other.isLog() && other.Log.EndsUnreadable):
 			p.withhold("a log's last checksums cannot be read", "No checksum differs up to step %d, but after it those of %s cannot be read. Look at those lines: the run may have gone wrong there.", p.To, e.Name)
 		case p.outcome() == Same && e.shiftInferred && e.shift != other.shift:
 			p.withhold("the sides agree only once shifted",
 				"Every compared step then agrees. If the logs merely count differently, pass --shift %d, which moves the last log named; if not, one side is ahead from the start.", e.shift)
+		}
+	}
+	if p.Diverged && p.looksCutShort(ctx, p.To) {
+		if next, _ := p.nextCompared(ctx, p.To); next < 0 {
+			p.withhold("the sides differ only in a checksum that may be cut short", "At step %d, the last that is compared, a log has only the first digits of the other side's checksum.", p.To)
 		}
 	}
 	if p.Diverged && p.LastMatch < 0 && p.hasLog() {
@@ -115,7 +120,7 @@ func (s *session) logCauses(ctx context.Context, p *pair) (notes []string) {
 			add("From step %d on, the sides agree again once the steps of %s are shifted by %+d. One side may have run a step twice or not at all, or they count differently; --shift tries that.", p.To, log.Name, shift)
 		}
 	}
-	if next, heals := p.healsAtOnce(ctx); heals {
+	if next, heals := p.nextCompared(ctx, p.To); p.Diverged && p.column == nil && heals {
 		add("The sides agree again at step %d. If the game cannot recover so soon, look for a damaged line of step %d.", next, p.To)
 	}
 	if p.Diverged && p.To == 0 {
@@ -137,16 +142,6 @@ func (s *session) logCauses(ctx context.Context, p *pair) (notes []string) {
 		add("Checksums under different names are of different kinds, and are not compared with each other.")
 	}
 	return notes
-}
-
-// healsAtOnce reports whether the sides agree at the next step compared after they part.
-func (p *pair) healsAtOnce(ctx context.Context) (next int, heals bool) {
-	if p.Diverged && p.column == nil {
-		for step, same := range join.Steps(p.a.reference(ctx)(p.To+1), p.b.reference(ctx)(p.To+1), p.To+1) {
-			return step, same
-		}
-	}
-	return 0, false
 }
 
 // readingNotes say what was recognised in each log.

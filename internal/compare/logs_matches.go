@@ -9,9 +9,16 @@ import (
 )
 
 // maxRivals bounds how many of a log's earlier matches are tried in place of its last.
-const maxRivals = 64
+const maxRivals = 8
 
 func (e evidence) holdsSeveralMatches() bool { return e.isLog() && len(e.Log.Earlier) > 0 }
+
+func (e evidence) earlierMatches() (numbers []int) {
+	for i := 0; e.isLog() && i < len(e.Log.Earlier); i++ {
+		numbers = append(numbers, e.Log.Earlier[i].Match)
+	}
+	return numbers
+}
 
 func (e evidence) atMatch(match *checklog.Log) evidence {
 	e.Log, e.Recording = match, match.Recording
@@ -28,9 +35,7 @@ func (s *session) locateInMatches(ctx context.Context, given []evidence, last *p
 	if !slices.ContainsFunc(given, evidence.holdsSeveralMatches) {
 		return last, nil
 	}
-	unlike := func(e evidence) bool {
-		return !e.holdsSeveralMatches() || !slices.EqualFunc(e.Log.Earlier, given[0].Log.Earlier, func(a, b *checklog.Log) bool { return a.Match == b.Match })
-	}
+	unlike := func(e evidence) bool { return !slices.Equal(e.earlierMatches(), given[0].earlierMatches()) }
 	switch {
 	case slices.ContainsFunc(given, unlike):
 		s.notes = append(s.notes, "Only each log's last match is compared, since the sides do not hold the same number of them.")
@@ -67,15 +72,15 @@ func (s *session) locateInEarlier(ctx context.Context, given []evidence, last *p
 // doubtPairing withholds a verdict on last matches if an earlier one is the
 // better fit, as when a host plays on after its guest has left.
 func (s *session) doubtPairing(ctx context.Context, given []evidence, last *pair) error {
-	for i, e := range given {
+	for i, index := range last.index {
+		e, other := given[index], given[last.index[1-i]]
 		if !e.holdsSeveralMatches() {
 			continue
 		}
-		other := given[last.index[0]]
-		if i == last.index[0] {
-			other = given[last.index[1]]
-		}
 		for _, match := range slices.Backward(e.Log.Earlier[max(len(e.Log.Earlier)-maxRivals, 0):]) {
+			if match.Recording.Checksums().Len() <= last.agreed() {
+				continue
+			}
 			rivals := s.with(other, e.atMatch(match))
 			rivals.options = Options{}
 			p, err := rivals.locateOnce(ctx)
@@ -83,7 +88,7 @@ func (s *session) doubtPairing(ctx context.Context, given []evidence, last *pair
 				return context.Cause(ctx)
 			}
 			// A target may well fail further on than the verdict needed it.
-			if err == nil && p.agreed() > last.agreed() {
+			if err == nil && p.agreed() > last.agreed() && (p.outcome() != Same || last.outcome() != Same) {
 				last.withhold("it is not clear which matches belong together",
 					"Match %d of %s agrees with %s for longer than its last match does. Pick one with --log-match, or for each file with match in replayd.json.", match.Match, e.Name, other.Name)
 				return nil

@@ -38,6 +38,9 @@ func hashes(first int, values string) string {
 	return table("tick,hash", first, strings.Fields(values)...)
 }
 
+// many repeats a value until a reader has settled on its look.
+func many(value string) string { return strings.Repeat(value+" ", 20) }
+
 func crcs(values string) (text string) {
 	for step, value := range strings.Fields(values) {
 		text += fmt.Sprintf("frame=%d crc=%s\n", step, value)
@@ -84,8 +87,20 @@ func TestLogVerdicts(t *testing.T) {
 		{"mended by a rollback", hashes(0, game), hashes(0, "a0 a1 a2 f3 f4 f5") + rollback, Same, 5, -1, "cover different steps: 0 to 9 against 0 to 5"},
 		{"a cut-off last line", hashes(0, game), hashes(0, "a0 a1") + "2,a", Same, 1, -1, ""},
 		{"a line that another breaks into", crcs("00ab12cd 11ab12cd 22ab12cd"), crcs("00ab12cd 11ab1[net] 22ab12cd"), Same, 2, -1, "Left out: step 1,"},
-		{"a cut line, and then a divergence", hashes(0, "00ab12cd 00cd12cd 22ab12cd"), hashes(0, "00ab12cd 00cd1 ffab12cd"), Diverged, 0, 2, "from step 1 to 2"},
-		{"cut lines against a recording", recordingOf("aaab12cd bbab12cd ccab12cd ddab12cd"), hashes(0, "aaab12cd bb ccab1 ddab12cd"), Same, 3, -1, "2 steps, first at step 1"},
+		{"a cut line, and then a divergence", hashes(0, "00ab12cd 00cd12cd 22ab12cd a3"), hashes(0, "00ab12cd 00cd1 22ab12cd f3"), Diverged, 2, 3, "Left out: step 1,"},
+		{"a weak checksum that starts the other for good", hashes(0, "7 25000 25001 25002"), hashes(0, "7 250000 250010 250020"), Diverged, 0, 1, ""},
+		{"a value of full width is not cut", hashes(0, "a0000000 00000001 a2000000"), hashes(0, "a0000000 10010000 a2000000"), Diverged, 0, 1, ""},
+		{"a cut line at the end", hashes(0, "00ab12cd 11cd12cd"), hashes(0, "00ab12cd 11cd1"), Unknown, 0, -1, "only the first digits"},
+		{"a cut line in a sparse log", "tick,hash\n0,a0\n60,aabbccdd\n120,a2\n", "tick,hash\n0,a0\n60,aabb\n120,a2\n", Same, 120, -1, "Left out: step 60,"},
+		{"a sum that is long now and then", crcs(many("123456") + "1234567890 123456 1234567890"), crcs(many("123456") + "1234567891 123456 1234567891"), Diverged, 19, 20, ""},
+		{"a longer hash now and then", crcs(many("aabbccdd") + "aabbccddeeff aabbccdd aabbccddeeff"), crcs(many("aabbccdd") + "aabbccddeeff aabbccdd aabbccddee00"), Diverged, 21, 22, ""},
+		{"a number after a short checksum", "frame=0,crc=41812,165\nframe=1,crc=812,165\n", "frame=0,crc=41812,166\nframe=1,crc=812,166\n", Same, 1, -1, ""},
+		{"lakhs", crcs("7 12,34,56,78,100"), crcs("7 12,34,56,78,101"), Diverged, 0, 1, ""},
+		{"two steps on every line, and a part on some", "frame 1 (confirmed frame 0) crc=a0\nframe 2 (confirmed frame 1) crc=a1 rng_hash=b1\n", "frame 1 (confirmed frame 0) crc=a0\nframe 2 (confirmed frame 1) crc=a1 rng_hash=f1\n", Diverged, 0, 1, ""},
+		{"no numbers between checksums", crcs(game), crcs("a0 NaN NaN a3 NaN NaN"), Same, 3, -1, ""},
+		{"no numbers on either side", crcs("a0 a1 NaN NaN"), crcs("a0 a1 inf inf"), Unknown, 1, -1, "cannot be read"},
+		{"one match run twice", hashes(0, game) + hashes(0, "a0 a1 a2"), hashes(0, game), Same, 2, -1, ""},
+		{"cut lines against a recording", recordingOf("aaab12cd bbab12cd ccab12cd ddab12cd e4"), hashes(0, "aaab12cd bb ccab12cd ddab1 e4"), Same, 4, -1, "2 steps, first at step 1"},
 		{"a cut signed decimal", hashes(0, "5 -73482913 7"), hashes(0, "5 -7348 7"), Same, 2, -1, "Left out: step 1,"},
 		{"a cut part", table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bcdef01", "cc,1c"), table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bc", "cc,1c"), Same, 2, -1, "Left out: step 1,"},
 		{"a cut part beside one that differs", table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bcdef01"), table("tick,hash,rng_hash", 0, "aa,1a", "ff,1bc"), Diverged, 0, 1, ""},
@@ -169,6 +184,14 @@ func TestASideThatLacksAColumnHidesNoDifferenceInIt(t *testing.T) {
 	}
 }
 
+func TestACutChecksumMakesNoOddOneOut(t *testing.T) {
+	good := hashes(0, "a0 aabbccdd a2")
+	v := bisect(t, logSides(t, good, hashes(0, "a0 ffbbccdd f2"), hashes(0, "a0 aabb a2"), good, good), Options{})
+	if !slices.Equal(v.OddOnesOut, []int{1}) {
+		t.Errorf("got %v: %q", v.OddOnesOut, v.Notes)
+	}
+}
+
 func TestTheOddOneOut(t *testing.T) {
 	good, bad, worse := hashes(0, "a0 a1 a2"), hashes(0, "a0 a1 f2"), hashes(0, "a0 a1 e2")
 	for _, c := range []struct {
@@ -178,6 +201,7 @@ func TestTheOddOneOut(t *testing.T) {
 	}{
 		{[]string{good, bad, good}, []int{1}, "Diverged at step 2: b is the odd one out"},
 		{[]string{bad, good, good, worse, good}, []int{0, 3}, "Diverged at step 2: a and d are the odd ones out"},
+		{[]string{good, bad, hashes(0, "a0 a1 a2 a3") + good, good}, []int{1}, "Diverged at step 2: b is the odd one out"},
 		{[]string{good, bad, worse}, nil, "Diverged at step 2"},
 		{[]string{good, bad, good, bad}, nil, "Diverged at step 2"},
 		{[]string{good, bad, hashes(0, "a0 a1")}, nil, "Diverged at step 2"},

@@ -24,7 +24,8 @@ func (s *session) groupsAt(ctx context.Context, p *pair) (groups [][]int, presen
 	var sums []sim.Checksum
 	for i, e := range s.sides {
 		sum, has := p.decidingChecksum(ctx, e)
-		if !has || !e.confirms(p.To) {
+		isCut := !slices.Contains(p.index[:], i) && (e.hasOnlyStartOf(ctx, p.a, p.To) || e.hasOnlyStartOf(ctx, p.b, p.To))
+		if !has || !e.confirms(p.To) || isCut {
 			continue
 		}
 		if !slices.Contains(sums, sum) {
