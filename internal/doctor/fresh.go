@@ -123,12 +123,12 @@ func (d *doctor) trySecondRun(ctx context.Context, _ time.Duration) (verdict, er
 		return straightTo(d.horizon)(p)
 	}
 	first, err := d.run(ctx, plan{script: twice})
-	switch {
+	switch beforeReset := first.seen <= d.straight.Len(); {
 	case err != nil:
 		return verdict{}, err
 	case !first.left:
 		return passed("reset and run again in one process, to step %d", first.reached), nil
-	case first.seen <= d.straight.Len():
+	case beforeReset:
 		return failed(d.unstableFinding(ctx, first.step, "Two fresh runs")), nil
 	}
 	return d.confirm(ctx, suspect{LeftoverState, twice, "A second run in one process, after a reset,"}, first)

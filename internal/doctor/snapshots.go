@@ -108,11 +108,14 @@ func (d *doctor) tryRestores(ctx context.Context, what string, steps []int, load
 		}
 		result.findings, result.unsteady = append(result.findings, confirmed.findings...), confirmed.unsteady
 	}
+	if tried < len(steps) {
+		late, reached = true, min(reached, steps[tried])
+	}
 	switch {
 	case tried == 0:
 		return outOfTime(d.first), nil
 	case len(result.findings) == 0:
-		return passed("%d restored into fresh processes, the last at step %d", tried, steps[tried-1]).cutShortIf(late || tried < len(steps), reached), nil
+		return passed("%d restored into fresh processes, the last at step %d", tried, steps[tried-1]).cutShortIf(late, reached), nil
 	}
 	result.result, result.detail = Failed, fmt.Sprintf("%d of %d restored went wrong", len(result.findings), tried)
 	return result, nil
