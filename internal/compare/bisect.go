@@ -17,6 +17,11 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 		return Verdict{}, err
 	}
 	defer s.close()
+	// Against a recorded state, a field that snapshots lack would pass for a difference.
+	holdsStates := func(side Side) bool { return !side.OnTarget && len(side.Recording.StateSteps()) > 0 }
+	for _, viewer := range s.viewers {
+		viewer.fromStart = slices.ContainsFunc(sides, holdsStates)
+	}
 	p, err := s.locate(ctx)
 	if err != nil {
 		return Verdict{}, err

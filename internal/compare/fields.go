@@ -45,6 +45,10 @@ func (s *session) explain(ctx context.Context, p *pair, v *Verdict) error {
 		v.setFields(p, p.To, atStep)
 		return nil
 	}
+	if atStep.agreesByChance() {
+		v.note("There are no fields to show: one more run has no difference that counts at step %d.", p.To)
+		return nil
+	}
 	if atStep != nil {
 		v.note("The states of step %d show no difference, so the checksum covers something that the state leaves out.", p.To)
 	} else if !s.options.exact() {

@@ -221,7 +221,7 @@ func (s *session) excuse(ctx context.Context, p *pair, step int) (ruling, error)
 	}
 	progress.Report(ctx, "comparing fields of step", step, p.lastStep())
 	found, err := s.diffAt(progress.Muted(ctx), p, step)
-	if err != nil || found == nil || len(found.Fields) > 0 || found.Filtered == 0 {
+	if err != nil || found == nil || len(found.Fields) > 0 || found.Filtered == 0 || found.agreesByChance() {
 		return counts, err
 	}
 	p.excused.add(step)

@@ -59,7 +59,7 @@ func At(ctx context.Context, sides []Side, options Options, step int, draw bool)
 		}
 	}
 	diff, err := s.diff(sights)
-	if diff != nil {
+	if diff != nil && !diff.agreesByChance() {
 		moment.Comparable, moment.Fields, moment.FieldCount = true, diff.Fields[:min(len(diff.Fields), maxFields)], len(diff.Fields)
 		return moment, err
 	}

@@ -169,11 +169,20 @@ func TestANondeterministicTargetIsNamedAndShowsTheFieldsOfAnotherRun(t *testing.
 		t.Errorf("the plot says %q: %v", figure.Subtitle, err)
 	}
 	// Another run excuses nothing, and never stands for a file.
-	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{Ignore: []string{"value"}}), Diverged, 24, 25, -1, "not deterministic")
+	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{Ignore: []string{"value"}}), Diverged, 24, 25, -1, "not deterministic", "one more run has no difference")
 	sparse := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1, StateEvery: 20})
 	expect(t, bisect(t, againstTarget(t, sparse, flaky), Options{}), Diverged, 24, 25, 40, "may be symptoms", "one more run")
 	bare := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1})
 	expect(t, bisect(t, againstTarget(t, bare, flaky), Options{}), Diverged, 24, 25, -1, "not deterministic")
+}
+
+func TestAFieldThatSnapshotsLackIsNoDifference(t *testing.T) {
+	recording := (&build{Tally: true}).Record(t, take{Steps: 200, ChecksumEvery: 1, StateEvery: 1, KeyframeEvery: 60})
+	off := &build{Tally: true, Glitch: simtest.Between(150, 999)}
+	if v := bisect(t, againstTarget(t, recording, off), Options{}); len(v.Fields) != 1 || v.Fields[0].Path != "x" || len(v.Notes) > 0 {
+		t.Errorf("got %+v, and %q", v.Fields, v.Notes)
+	}
+	expect(t, bisect(t, againstTarget(t, recording, off), Options{Ignore: []string{"x"}}), Same, 200, -1, -1)
 }
 
 func TestACrashIsAnErrorUnlessADivergenceComesFirst(t *testing.T) {

@@ -22,6 +22,8 @@ type viewer struct {
 	leftAt map[int]int
 	// problem is the first failure of the target, which costs fields but not the verdict.
 	problem error
+	// fromStart keeps the run's states from being had through keyframes.
+	fromStart bool
 }
 
 // A sight is a side's state at a step, and how it was had.
@@ -95,6 +97,7 @@ func (v *viewer) simulate(ctx context.Context, e evidence, query runs.Query) (*s
 	}
 	if v.straight == nil {
 		v.straight = e.Run.Cursor()
+		v.straight.AllowKeyframes(!v.fromStart)
 	}
 	view, err := v.straight.Look(ctx, query)
 	if err != nil {
@@ -169,6 +172,12 @@ type stateDiff struct {
 	from [2]Provenance
 }
 
+// agreesByChance is true if only another run was seen to agree, which says
+// nothing of the one that was compared.
+func (d *stateDiff) agreesByChance() bool {
+	return d != nil && len(d.Fields) == 0 && slices.Contains(d.from[:], AnotherRun)
+}
+
 // diffAt returns nil unless both sides' states can be had.
 func (s *session) diffAt(ctx context.Context, p *pair, step int) (*stateDiff, error) {
 	if !p.a.mayShow(step) || !p.b.mayShow(step) {
@@ -187,10 +196,6 @@ func (s *session) diff(sights [2]*sight) (*stateDiff, error) {
 		return nil, nil
 	}
 	diff, err := diverge.States(a.State, b.State, s.filter)
-	// That another run agrees says nothing of the one that was compared.
-	if err == nil && len(diff.Fields) == 0 && (a.from == AnotherRun || b.from == AnotherRun) {
-		return nil, nil
-	}
 	return &stateDiff{diff, [2]Provenance{a.from, b.from}}, err
 }
 

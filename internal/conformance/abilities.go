@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -130,11 +131,39 @@ func (c *checker) state() (Result, error) {
 		return result, nil
 	}
 	diff, err := c.stateAgain(used, last)
+	if err == nil && len(diff.Fields) > 0 {
+		return warn("A bisect would name such a field in vain. If it is an engine's own id, which counts on across resets, use one that reset starts again. If it is only for show, leave it out.",
+			"a second run in one process has the same checksums, but differs in %.80s at step %d", diff.Fields[0].Path, c.last())
+	}
+	if err == nil && c.report.Capabilities.Snapshots && !c.failed("snapshot") && !c.failed("restore") {
+		diff, err = c.stateRestored(used)
+	}
 	if err != nil || len(diff.Fields) == 0 {
 		return result, err
 	}
-	return warn("A bisect would name such a field in vain. If it is an engine's own id, which counts on across resets, use one that reset starts again. If it is only for show, leave it out.",
-		"a second run in one process has the same checksums, but differs in %.80s at step %d", diff.Fields[0].Path, c.last())
+	return warn("Put it in the snapshot, or leave it out of the state. Otherwise the editor and the debugger show a wrong value for it after a seek.",
+		"a snapshot of step %d restores to the same checksum, but not to the same %.80s", c.last(), diff.Fields[0].Path)
+}
+
+// stateRestored moves a copy's last step into a fresh process, and compares the two states.
+func (c *checker) stateRestored(child *process.Child) (diverge.Diff, error) {
+	snapshot, snapshotErr := child.Snapshot()
+	before, stateErr := child.State()
+	if err := cmp.Or(snapshotErr, stateErr); err != nil {
+		return diverge.Diff{}, err
+	}
+	fresh, err := c.launch(c.Command)
+	if err != nil {
+		return diverge.Diff{}, err
+	}
+	if err := cmp.Or(fresh.Reset(c.setup()), fresh.Restore(c.last(), snapshot)); err != nil {
+		return diverge.Diff{}, err
+	}
+	after, err := fresh.State()
+	if err != nil {
+		return diverge.Diff{}, err
+	}
+	return diverge.States(before.(json.RawMessage), after.(json.RawMessage), diverge.Filter{})
 }
 
 // stateAgain repeats the plain run in a copy that has just ended it, and compares the two last states.

@@ -145,6 +145,7 @@ func TestEachQuirkIsBlamedOnItsOwnCheck(t *testing.T) {
 		{"state-unwrapped", recorded, "state", `has no "state"`},
 		{"state-text", recorded, "state? draw?", "no fields"},
 		{"state-counts-on", recorded, "state?", "differs in nextId at step 12"},
+		{"state-unsaved", recorded, "state?", "not to the same swings"},
 		{"state-disturbs", recorded, "state", "calling state changes the run"},
 		{"draw-disturbs", recorded, "draw", "calling draw changes the run"},
 		{"shape-no-kind", recorded, "draw", "has no kind"},

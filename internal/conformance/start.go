@@ -53,6 +53,8 @@ func (c *checker) reset() (Result, error) {
 		return Result{}, obstacle{fmt.Errorf("%w\nIt was given the seed 7, steps of 1/60 s and no configuration. If it needs others, name a recording", err)}
 	case err != nil:
 		return Result{}, err
+	case c.Recording != nil && c.Recording.HasInitialSnapshot():
+		return ok("takes the recording's seed; its initial snapshot then replaces the state")
 	case c.Recording != nil:
 		return ok("starts as the recording does")
 	}

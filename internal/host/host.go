@@ -26,7 +26,7 @@ type Options struct {
 	// Timeout bounds one call to a target; 0 is the default.
 	Timeout time.Duration
 	Runs    runs.Options
-	// CommandLine lets errors name flags, which mean nothing in an editor.
+	// CommandLine lets errors name flags, which mean nothing in an editor, and sets Runs.FromStart.
 	CommandLine bool
 	// Log, if set, gets what the straight runs print.
 	Log func(line string)
@@ -48,6 +48,8 @@ type Host struct {
 
 // New returns a host with no players.
 func New(options Options) *Host {
+	// A command waits for the straight run anyway, so a second one beside it costs little.
+	options.Runs.FromStart = options.CommandLine
 	if options.Notify == nil {
 		options.Notify = func(Event) {}
 	}

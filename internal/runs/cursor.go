@@ -57,7 +57,12 @@ type Cursor struct {
 	// lingers is set while a playhead stays in one stretch of the run, which is
 	// then worth more keyframes.
 	lingers bool
+	// restores is set if it may set out from keyframes.
+	restores bool
 }
+
+// AllowKeyframes overrules [Options.FromStart] until the cursor is released.
+func (c *Cursor) AllowKeyframes(allow bool) { c.restores = allow }
 
 // Restarted reports whether the cursor has had to go back to the first step. If
 // it only moved forwards, looking at the target has disturbed it.
@@ -65,19 +70,21 @@ func (c *Cursor) Restarted() bool { return c.starts > 1 }
 
 // Playhead returns a cursor for a person to move, which keeps the states just
 // passed. Release it.
-func (r *Run) Playhead() *Cursor { return &Cursor{run: r, trail: newTrail()} }
+func (r *Run) Playhead() *Cursor {
+	return &Cursor{run: r, trail: newTrail(), restores: !r.options.FromStart}
+}
 
 // Cursor returns a cursor for one piece of work, with a running target if one
 // is idle. Release it.
 func (r *Run) Cursor() *Cursor {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	cursor := &Cursor{run: r}
 	if n := len(r.idle); n > 0 {
-		cursor := r.idle[n-1]
-		r.idle = r.idle[:n-1]
-		return cursor
+		cursor, r.idle = r.idle[n-1], r.idle[:n-1]
 	}
-	return &Cursor{run: r}
+	cursor.restores = !r.options.FromStart
+	return cursor
 }
 
 // Release ends the use of a cursor.

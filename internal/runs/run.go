@@ -24,6 +24,9 @@ type Options struct {
 	Parts bool
 	// Interactive spends time and memory to make later seeks quick.
 	Interactive bool
+	// FromStart keeps cursors from using keyframes. A restore is checked by checksums,
+	// so it can give a wrong value to a field that is in neither them nor the snapshot.
+	FromStart bool
 }
 
 // A Run is safe for concurrent use.

@@ -48,7 +48,11 @@ func (c *Cursor) Search(ctx context.Context, s Search) (found bool, cleared int,
 		return found, cleared, err
 	}
 	cleared = s.To + 1
-	for length := keyframeInterval; cleared > s.From; length *= 2 {
+	growth := 2
+	if c != nil && !c.restores {
+		growth = 8 // Each window costs a run from the start.
+	}
+	for length := keyframeInterval; cleared > s.From; length *= growth {
 		from := max(c.windowStart(cleared-length, tested > 0), s.From)
 		if _, err := pass(from, cleared-1); err != nil || found {
 			return err == nil, cleared, err
@@ -63,6 +67,9 @@ func (c *Cursor) Search(ctx context.Context, s Search) (found bool, cleared int,
 func (c *Cursor) windowStart(latest int, hasMoved bool) int {
 	if c == nil || !c.run.source.Capabilities.Snapshots {
 		return 0
+	}
+	if !c.restores {
+		return latest
 	}
 	if hasMoved && c.in != nil && c.origin.kind == fromStart && c.run.keyframes.anyWrong() {
 		return 0

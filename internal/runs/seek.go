@@ -73,11 +73,11 @@ func (c *Cursor) awaitStraightRun(ctx context.Context, goal Query) error {
 // shortcuts returns ways to the goal that may turn out wrong, best first.
 func (c *Cursor) shortcuts(goal Query) []func(context.Context) error {
 	var keyframes []candidate
-	if c.run.source.Capabilities.Snapshots {
+	if c.restores && c.run.source.Capabilities.Snapshots {
 		keyframes = c.run.keyframes.candidates(c.run.current(), goal.Step)
 	}
 	var ways []func(context.Context) error
-	onTheWay := c.in != nil && c.in.step <= goal.Step && (c.checked || goal.Approximate)
+	onTheWay := c.in != nil && c.in.step <= goal.Step && (c.checked || goal.Approximate) && (c.restores || c.origin.kind == fromStart)
 	// A restore is not worth it for a few steps.
 	if onTheWay && (len(keyframes) == 0 || keyframes[0].step <= c.in.step+keyframeInterval/2) {
 		ways = append(ways, func(ctx context.Context) error { return c.goOn(ctx, goal) })

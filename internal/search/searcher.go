@@ -128,7 +128,9 @@ func (s *searcher) holds(i int) (hit Hit, holds bool, err error) {
 		return hit, true, nil
 	}
 	holds, err = s.conditions[i].Holds(s.env(stop.When, s.now))
-	return hit, holds, err
+	// A step without a state is not one whose fields are missing, as ?? would have it.
+	lacksState := stop.When.NeedsState() && s.now.fetched && s.now.state == nil
+	return hit, holds && !lacksState, err
 }
 
 func (s *searcher) value(e *query.Expr, at *sample) (*jsontree.Node, error) {

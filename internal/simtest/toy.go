@@ -19,6 +19,8 @@ type Build struct {
 	Unshown func(step int) int
 	// LossySnapshots leave out a counter that matters at every 50th step.
 	LossySnapshots bool
+	// Tally adds a field that counts steps, and that checksums and snapshots both leave out.
+	Tally bool
 	// These make a call change the run.
 	SnapshotDisturbs, StateDisturbs bool
 	// From step RandomFrom on no two copies agree, and the step to CrashAt
@@ -44,6 +46,7 @@ type toy struct {
 	serial   uint64
 	world    toyWorld
 	restored *toySnapshot
+	tally    int
 }
 
 type toyWorld struct {
@@ -64,7 +67,7 @@ func (t *toy) Close() error {
 
 func (t *toy) Reset(setup sim.Setup) error {
 	seed, err := setup.Seed.Uint64()
-	t.world, t.restored = toyWorld{Value: seed}, nil
+	t.world, t.restored, t.tally = toyWorld{Value: seed}, nil, 0
 	return err
 }
 
@@ -78,6 +81,7 @@ func (t *toy) ApplyInput(payload json.RawMessage) error {
 func (t *toy) Step() error {
 	w := &t.world
 	t.build.Steps.Add(1)
+	t.tally++
 	w.Step, w.Hidden, w.Value = w.Step+1, w.Hidden+1, w.Value*31+7
 	if w.Step%50 == 0 {
 		w.Value += w.Hidden
@@ -121,6 +125,9 @@ func (t *toy) Checksum() (sim.Checksum, error) {
 
 func (t *toy) State() (any, error) {
 	state := map[string]any{"value": t.world.Value, "x": t.x(), "unseen": call(t.build.Unseen, t.world.Step)}
+	if t.build.Tally {
+		state["tally"] = t.tally
+	}
 	if t.build.StateDisturbs {
 		t.world.Value++
 	}

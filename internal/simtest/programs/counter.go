@@ -22,12 +22,14 @@ import (
 type counter struct {
 	simtest.Counter
 	step int
+	// ran counts the steps since a reset, and no snapshot has it.
+	ran int
 
 	info                      sim.Info
 	drift, crash, hang, stall int
 	gate, say, extra          string
 	delay                     time.Duration
-	bare                      bool
+	bare, tally               bool
 }
 
 // Counter is the main function of a target. Its flags are listed below.
@@ -53,6 +55,7 @@ func runCounter(args []string) error {
 	flags.StringVar(&c.say, "say", "", "a line to print at each reset")
 	flags.StringVar(&c.extra, "extra", "", "JSON for the state's field extra")
 	flags.BoolVar(&c.bare, "bare", false, "have no snapshots, state or drawing")
+	flags.BoolVar(&c.tally, "tally", false, "give the state a field that checksums and snapshots leave out")
 	nonsense := flags.Bool("nonsense", false, "answer every call with the greeting")
 	pids := flags.String("pids", "", "a folder in which to make a file named by the process id")
 	source := flags.String("source", "", "a file of more flags, which stands for the target's code")
@@ -96,7 +99,7 @@ func (c *counter) Capabilities() sim.Capabilities {
 }
 
 func (c *counter) Reset(setup sim.Setup) error {
-	if c.step = 0; c.say != "" {
+	if c.step, c.ran = 0, 0; c.say != "" {
 		fmt.Println(c.say)
 	}
 	return c.Counter.Reset(setup)
@@ -109,6 +112,7 @@ func (c *counter) Restore(step int, snapshot []byte) error {
 
 func (c *counter) Step() error {
 	time.Sleep(c.delay)
+	c.ran++
 	err := c.Counter.Step()
 	switch c.step++; c.step {
 	case c.drift:
@@ -128,6 +132,9 @@ func (c *counter) Step() error {
 }
 
 func (c *counter) State() (any, error) {
+	if c.tally {
+		return json.RawMessage(fmt.Sprintf(`{"value":%d,"tally":%d}`, c.Value, c.ran)), nil
+	}
 	if c.extra == "" {
 		return json.RawMessage(fmt.Sprintf(`{"value":%d}`, c.Value)), nil
 	}

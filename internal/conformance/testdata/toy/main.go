@@ -29,6 +29,8 @@ type toy struct {
 	kept map[int]world
 	// lived counts steps, and no reset clears it.
 	lived int
+	// swings counts steps since a reset, and no snapshot has it.
+	swings int
 }
 
 type params struct {
@@ -119,6 +121,7 @@ func (t *toy) call(method string, p params) (any, error) {
 		}
 		return greeting, nil
 	case "reset":
+		t.swings = 0
 		return nil, t.reset(p)
 	case "run":
 		return t.run(p)
@@ -254,6 +257,7 @@ func (t *toy) advance(p params, i int) {
 	if t.Value = t.Value*31 + t.Random; t.is("other-build") && t.step == 10 {
 		t.Value++
 	}
+	t.swings++
 	if t.lived++; t.is("counter-survives") && t.lived == 240 {
 		t.Value++
 	}
@@ -277,6 +281,8 @@ func (t *toy) state() any {
 		return t.world
 	case "state-counts-on":
 		return object{"state": object{"value": t.Value, "nextId": t.lived}}
+	case "state-unsaved":
+		return object{"state": object{"value": t.Value, "swings": t.swings}}
 	case "state-text":
 		return object{"state": `{"value":1}`}
 	}
