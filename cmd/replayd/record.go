@@ -57,9 +57,11 @@ func (a *app) record(ctx context.Context, path string, request host.RecordReques
 	a.printWritten(request.Out.Path, written)
 	// The flags for reading were FILE's.
 	f.ignoreVersion, f.read = false, readFlags{}
-	if written.Check == rewrite.Replays {
+	switch {
+	case len(written.Losses) > 0: // The checksums may be among them.
+	case written.Check == rewrite.Replays:
 		a.next("verify", []string{request.Out.Path}, f.words()...)
-	} else {
+	default:
 		a.next("bisect", []string{request.Out.Path}, f.words()...)
 	}
 	return nil

@@ -44,6 +44,9 @@ func Record(ctx context.Context, from Original, plan Plan, out Destination, star
 	} else if err != nil {
 		return Written{}, err
 	}
+	if len(plan.Configuration) > 0 && script.HasInitialSnapshot() {
+		written.warn("the run starts from the snapshot in %s, which undoes whatever --configuration changes in the first state; --from-reset leaves it out", from.Name)
+	}
 	noteChange(from.Name, from.Recording, recorded, &written.Remarks)
 	if err := written.describe(recorded, out); err != nil {
 		return Written{}, fmt.Errorf("%s: %w", out.Path, err)

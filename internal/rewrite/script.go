@@ -80,6 +80,8 @@ func (p Plan) validate(original *replay.Recording) error {
 		return errors.New("--keyframe-every and --state-every must be a number of steps, or 0 for none")
 	case p.FromReset && original.FirstStep() > 0:
 		return fmt.Errorf("the recording starts at step %d, so it cannot be run from a reset", original.FirstStep())
+	case p.Seed != "" && original.FirstStep() > 0:
+		return fmt.Errorf("the recording starts from a snapshot of step %d, which would undo --seed", original.FirstStep())
 	case p.Seed != "" && original.HasInitialSnapshot() && !p.FromReset:
 		return errors.New("the recording starts from a snapshot, which would undo --seed; add --from-reset")
 	}

@@ -114,7 +114,7 @@ func checkFits(recording *replay.Recording) error {
 	case !hasFinal:
 		return fmt.Errorf("four.js needs a final checksum, and the recording has none at its last step, %d", recording.LastStep())
 	case final > math.MaxUint32:
-		return fmt.Errorf("four.js holds checksums of 32 bits, and the final checksum, %s, has more", final)
+		return fmt.Errorf("four.js holds checksums of 32 bits, and the final checksum, %s, has more; choose another format", final)
 	case math.Abs(seedValue) > rawjson.MaxSafeInteger:
 		return fmt.Errorf("four.js cannot hold the seed %s, which is past 2^53-1", seed)
 	case recording.FrameCount() > maxFrames:
