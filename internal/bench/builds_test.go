@@ -15,7 +15,7 @@ func BenchmarkTwoBuilds(b *testing.B) {
 		{"none", "The same, in a recording without keyframes", saveMatch(b, withoutKeyframes(b, recording))},
 	} {
 		b.Run(file.name, func(b *testing.B) {
-			row{file.work, "one bare run to the divergence", 1.25}.measure(b, 5,
+			row{file.work, "one bare run to the divergence", 1.25}.measure(b, 9,
 				func() { bareRun(b, recording, divergence) },
 				func() {
 					mustPrint(b, fmt.Sprintf(`"fieldsStep":%d`, divergence), "bisect", file.path, "--target", sound, "--against", faulty, "--json")

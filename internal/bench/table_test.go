@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,13 +24,17 @@ type row struct {
 var table []string
 
 // measure takes turns between the baseline and the work, so that a busy machine
-// slows both alike, and reports their medians.
+// slows both alike, and reports the median turn.
 func (r row) measure(b *testing.B, turns int, baseline, work func()) {
-	var base, ours []time.Duration
-	for range turns {
-		base, ours = append(base, timed(baseline)), append(ours, timed(work))
+	type turn struct{ base, ours time.Duration }
+	taken := make([]turn, turns)
+	for i := range taken {
+		taken[i] = turn{timed(baseline), timed(work)}
 	}
-	r.report(b, percentile(base, 50), percentile(ours, 50))
+	// Only neighbours in time have had the same machine, so the median is of their ratios.
+	ratio := func(t turn) float64 { return float64(t.ours) / float64(t.base) }
+	slices.SortFunc(taken, func(a, b turn) int { return cmp.Compare(ratio(a), ratio(b)) })
+	r.report(b, taken[turns/2].base, taken[turns/2].ours)
 }
 
 func (r row) report(b *testing.B, base, ours time.Duration) {
