@@ -50,7 +50,7 @@ func recognise(text io.Reader, options Options) (_ shape, settled bool, err erro
 		return newPatternShape(pattern), true, nil
 	}
 	roles := newRoles(options)
-	words := textLearner{roles: roles, record: record{unbroken: map[string]bool{}}, stepContexts: map[string]int{}}
+	words := textLearner{roles: roles, stepContexts: map[string]int{}, unbroken: map[string]int{}}
 	objects := jsonLearner{walker: objectWalker{roles: roles}, byDepth: map[int]*tally{}}
 	var head []sampleLine
 	var found *table

@@ -153,14 +153,17 @@ type textLearner struct {
 	pending        []field
 	pendingContext string
 	stepContexts   map[string]int
+	unbroken       map[string]int
 }
 
 func (l *textLearner) learn(line []byte) {
 	r := &l.record
 	r.scanText(line, l.roles, l.roles.options.StepRadix == 16)
 	for _, sum := range r.sums {
-		if n, ok := scanNumber(sum.value); ok && len(n.digits) > 3 {
-			r.unbroken[string(sum.name)] = true
+		if n, whole := scanNumber(sum.value); !whole {
+			l.unbroken[string(sum.name)]--
+		} else if len(n.digits) > 3 {
+			l.unbroken[string(sum.name)]++
 		}
 	}
 	switch {
@@ -191,7 +194,7 @@ func (l *textLearner) stepsApart() (most int) {
 }
 
 func (l *textLearner) shape(mayBeApart bool) shape {
-	t := &textShape{roles: l.roles, record: record{unbroken: l.record.unbroken}}
+	t := &textShape{roles: l.roles, record: record{unbroken: l.unbroken}}
 	switch steps := l.stepsApart(); {
 	// One step and one short checksum, lines apart, are found in any prose.
 	case mayBeApart && steps > l.together.records && (steps > 1 || len(l.apart.last.value) >= 8):

@@ -17,9 +17,9 @@ type record struct {
 	// startsAgain is set if a checksum's name comes again after a further step.
 	startsAgain    bool
 	stepsBeforeSum int
-	// unbroken has the names that have had a long value in one piece. A number
-	// after a short value of theirs is therefore no part of it.
-	unbroken map[string]bool
+	// unbroken counts a name's long values in one piece, less those in several.
+	// Where it is positive, a number after a short value is no part of it.
+	unbroken map[string]int
 }
 
 // The classes of bytes.
@@ -205,7 +205,7 @@ var inPieces = regexp.MustCompile(`^(?:` + inThousands + `|` + inBytes + `)\b`)
 func (r *record) piecesEnd(name, line []byte, start int) int {
 	const longestPiece = len("-999")
 	first := numberEnd(line, start)
-	if first == 0 || first-start > longestPiece || first+1 >= len(line) || r.unbroken[string(name)] {
+	if first == 0 || first-start > longestPiece || first+1 >= len(line) || r.unbroken[string(name)] > 0 {
 		return 0
 	}
 	if pieces := inPieces.FindIndex(line[start:]); pieces != nil {

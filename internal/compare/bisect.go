@@ -17,10 +17,8 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 		return Verdict{}, err
 	}
 	defer s.close()
-	// Against a recorded state, a field that snapshots lack would pass for a difference.
-	holdsStates := func(side Side) bool { return !side.OnTarget && len(side.Recording.StateSteps()) > 0 }
 	for _, viewer := range s.viewers {
-		viewer.fromStart = slices.ContainsFunc(sides, holdsStates)
+		viewer.fromStart = s.needsTrueStates()
 	}
 	p, err := s.locate(ctx)
 	if err != nil {
@@ -51,6 +49,16 @@ func Bisect(ctx context.Context, sides []Side, options Options) (Verdict, error)
 		}
 	}
 	return v, err
+}
+
+// needsTrueStates reports whether a field that snapshots lack could pass for a
+// difference: against a recorded state, or where two runs' states decide the verdict.
+func (s *session) needsTrueStates() bool {
+	files := slices.DeleteFunc(slices.Clone(s.sides), func(e evidence) bool { return e.OnTarget })
+	if len(files) == 0 {
+		return !s.options.exact()
+	}
+	return slices.ContainsFunc(files, func(e evidence) bool { return len(e.Recording.StateSteps()) > 0 })
 }
 
 // settleRuns spares the steps after a divergence. Without one it sees each

@@ -183,6 +183,8 @@ func TestAFieldThatSnapshotsLackIsNoDifference(t *testing.T) {
 		t.Errorf("got %+v, and %q", v.Fields, v.Notes)
 	}
 	expect(t, bisect(t, againstTarget(t, recording, off), Options{Ignore: []string{"x"}}), Same, 200, -1, -1)
+	bare := &build{Tally: true, Glitch: off.Glitch, NoSnapshots: true}
+	expect(t, bisect(t, twoBuilds(t, recording, &build{Tally: true}, bare), Options{Ignore: []string{"x"}}), Same, 200, -1, -1)
 }
 
 func TestACrashIsAnErrorUnlessADivergenceComesFirst(t *testing.T) {
