@@ -125,7 +125,7 @@ func TestLogVerdicts(t *testing.T) {
 
 		{"an earlier match", hashes(0, game) + hashes(0, "b0 b1"), hashes(0, game[:27]+"f9") + hashes(0, "b0 b1"), Diverged, 8, 9, "match 1 of 2"},
 		{"a doubt in an earlier match", hashes(0, game) + hashes(0, "b0 b1"), hashes(1, game) + hashes(0, "b0 b1"), Unknown, 9, -1, "match 1 of 2"},
-		{"a host that played on", hashes(0, game) + hashes(0, "b0 b1"), hashes(0, game), Unknown, -1, -1, "Match 1 of a agrees with b for longer"},
+		{"a host that played on", hashes(0, game) + hashes(0, "b0 b1"), hashes(0, game), Unknown, -1, -1, "a holds 2 matches, and match 1 agrees with b for longer"},
 		{"a restart that hides a desync", hashes(0, game) + hashes(0, "a0 a1"), hashes(0, game[:27]+"f9"), Unknown, 1, -1, "--log-match"},
 		{"a desync in the last match of two", hashes(0, game) + hashes(0, "b0 b1 b2"), hashes(0, "b0 b1 f2"), Diverged, 1, 2, "Only each log's last match"},
 		{"the last match of two", hashes(0, game) + hashes(0, "b0 b1"), hashes(0, "b0 b1"), Same, 1, -1, "Only each log's last match"},
