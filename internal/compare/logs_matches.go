@@ -90,7 +90,7 @@ func (s *session) doubtPairing(ctx context.Context, given []evidence, last *pair
 			// A target may well fail further on than the verdict needed it.
 			if err == nil && p.agreed() > last.agreed() && (p.outcome() != Same || last.outcome() != Same) {
 				last.withhold("it is not clear which matches belong together",
-					"%s holds %d matches, and match %d agrees with %s for longer than the last does. Pick one with --log-match.", e.Name, e.Log.Matches, match.Match, other.Name)
+					"%s holds %d matches, and match %d agrees with %s for longer than the last does. Pick one with --log-match, or if the jumps are rollbacks, set --log-max-rollback.", e.Name, e.Log.Matches, match.Match, other.Name)
 				return nil
 			}
 		}
