@@ -4,6 +4,7 @@ import type { HostAction } from "../shared/messages";
 import { compareWithBuild, compareWithFile, shiftLog } from "./commands/compare";
 import { configureLog } from "./commands/configureLog";
 import { runDoctor } from "./commands/doctor";
+import { findLine } from "./commands/findLine";
 import { openLines } from "./commands/openLines";
 import { allowConfig, openConfig, setUpTarget, showAt } from "./commands/target";
 import { debugInOwnCode } from "./debug/ownCode";
@@ -20,6 +21,9 @@ const actions: Record<HostAction, Action> = {
   cancelDoctor: (_, session) => session.doctor.cancel(),
   debugStep: (services, { uri, state }) => debugInOwnCode(services, vscode.Uri.parse(uri), state.status?.step),
   debugDivergence: (services, { uri }) => debugInOwnCode(services, vscode.Uri.parse(uri)),
+  findLine: (services, { uri }) => findLine(services, vscode.Uri.parse(uri)),
+  forgetLine: (_, session) => session.blame.forget(),
+  debugLine: (services, { uri }) => debugInOwnCode(services, vscode.Uri.parse(uri)),
   stopComparing: (_, session) => session.compare({}),
   ignoreVersion: (_, session) => session.ignoreVersion(),
   compareWithFile: (services, { uri }) => compareWithFile(services, vscode.Uri.parse(uri)),

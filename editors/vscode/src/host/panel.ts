@@ -1,8 +1,11 @@
 import * as vscode from "vscode";
-import { Responder, type CallMessage, type CallOptions } from "../shared/bridge";
+import { Responder, type CallOptions } from "../shared/bridge";
 import { Failure, type EditorProblem } from "../shared/failure";
-import { comparisonMethods, playerMethods, type Calls, type EditorCalls, type HostAction, type ToWebview, type ViewAction } from "../shared/messages";
+import { comparisonMethods, playerMethods } from "../shared/messages";
+import type { Calls, EditorCalls, FromWebview, HostAction, ViewAction } from "../shared/messages";
+import { showPlace } from "./blame/places";
 import { exportPlot } from "./commands/exportPlot";
+import { Feed } from "./feed";
 import { editorPage } from "./html";
 import type { Session } from "./session";
 
@@ -19,13 +22,18 @@ export class Panel {
   private ready = false;
   private disposed = false;
   private readonly waitingActions: ViewAction[] = [];
+  private readonly feed = new Feed(
+    () => this.session.state,
+    (message) => this.disposed || void this.view.webview.postMessage(message),
+  );
   private readonly responder = new Responder(
-    (reply) => this.post(reply),
+    (reply) => this.feed.send(reply),
     (method, params, options) => this.handle(method, params, options),
   );
   private readonly handlers: Handlers = {
-    "editor/ready": () => this.post({ kind: "state", state: this.session.state }),
+    "editor/ready": () => this.feed.changed("state"),
     "editor/act": ({ action, problem }) => this.act(this.session, action, problem),
+    "editor/showPlace": ({ index }) => showPlace(this, index),
     "editor/checksums": ({ step }, options) => this.session.checksums(step, options),
     "editor/sides": (_, options) => this.session.sideInfos(options),
     "editor/exportPlot": (figure) => exportPlot(this.session, figure),
@@ -41,11 +49,11 @@ export class Panel {
     const assets = vscode.Uri.joinPath(extensionUri, "dist", "webview");
     view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
     const listeners = [
-      view.webview.onDidReceiveMessage((message: CallMessage) => this.receive(message)),
+      view.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message)),
       view.onDidChangeViewState(() => view.visible || this.hidden()),
-      session.changed.on(() => this.post({ kind: "state", state: session.state })),
-      session.moved.on((status) => this.post({ kind: "status", status })),
-      session.logged.on(() => this.post({ kind: "logged" })),
+      session.changed.on(() => this.feed.changed("state")),
+      session.moved.on(() => this.feed.changed("status")),
+      session.logged.on(() => this.feed.send({ kind: "logged" })),
     ];
     view.onDidDispose(() => {
       this.disposed = true;
@@ -56,11 +64,12 @@ export class Panel {
   }
 
   perform(action: ViewAction): void {
-    if (this.ready) this.post({ kind: "action", action });
+    if (this.ready) this.feed.send({ kind: "action", action });
     else this.waitingActions.push(action);
   }
 
-  private receive(message: CallMessage): void {
+  private receive(message: FromWebview): void {
+    if (message.kind === "drawn") return this.feed.drawn();
     void this.responder.receive(message);
     this.ready = this.view.visible;
     for (const action of this.waitingActions.splice(0)) this.perform(action);
@@ -77,9 +86,5 @@ export class Panel {
     if (forwarded) return this.session.request(forwarded, params as Calls[typeof forwarded]["params"], options);
     if (!Object.hasOwn(this.handlers, method)) throw Failure.of("request", `there is no method ${method}`);
     return this.handlers[method as keyof Handlers](params as never, options);
-  }
-
-  private post(message: ToWebview): void {
-    if (!this.disposed) void this.view.webview.postMessage(message);
   }
 }

@@ -2,11 +2,11 @@ import type { CallOptions } from "../shared/bridge";
 import { Emitter } from "../shared/emitter";
 import { ErrorCode, Failure } from "../shared/failure";
 import { comparisonMethods, type Calls, type ForwardedMethod, type LabelledChecksum, type SessionState, type SideInfo } from "../shared/messages";
-import type { Requests, Status } from "../shared/protocol";
+import type { BisectParams, Requests, Status } from "../shared/protocol";
+import { Analysis } from "./analysis";
 import { Checker } from "./checker";
 import type { Connection, Notification } from "./connection";
 import type { Daemon } from "./daemon";
-import { Examiner } from "./examiner";
 import { fileName, Players, type Comparison, type Transport } from "./players";
 
 /** What a session needs to come back as it was. */
@@ -46,12 +46,14 @@ export class Session {
   );
   /** How often the file has been opened. Revisions start again each time. */
   private openings = 0;
-  readonly doctor = new Examiner(
+  readonly doctor = new Analysis(
     (options) => this.withPlayer((connection, player) => connection.request("replay/doctor", { player }, options)),
-    () => {
-      const { status } = this.view;
-      return status && !status.reloading && !status.stale && !status.fileProblem ? `${this.openings} ${status.revision}` : undefined;
-    },
+    () => (this.usable ? `${this.openings} ${this.view.status?.revision}` : undefined),
+    () => this.changed.fire(),
+  );
+  readonly blame = new Analysis(
+    (options) => this.withSides((connection, sides) => connection.request("replay/blame", sides, options)),
+    () => (this.usable && this.players?.reloading.size === 0 ? String(this.epoch) : undefined),
     () => this.changed.fire(),
   );
 
@@ -67,7 +69,7 @@ export class Session {
   get state(): SessionState {
     const { others = [], against } = this.comparison;
     const comparedWith = others.map(fileName).join(", ") || against?.command.join(" ");
-    return { ...this.view, name: fileName(this.uri), trusted: this.environment.trusted(), epoch: this.epoch, comparedWith, comparesLogs: this.players?.comparesLogs, check: this.checker.state, doctor: this.doctor.state };
+    return { ...this.view, name: fileName(this.uri), trusted: this.environment.trusted(), epoch: this.epoch, comparedWith, comparesLogs: this.players?.comparesLogs, check: this.checker.state, doctor: this.doctor.state, blame: this.blame.state };
   }
 
   /** The files that could not be opened, and that the daemon therefore does not watch. */
@@ -114,6 +116,13 @@ export class Session {
     return work(connection, own);
   }
 
+  /** The same, for a request about the comparison. */
+  async withSides<T>(work: (connection: Connection, sides: BisectParams) => Promise<T>): Promise<T> {
+    await this.ready();
+    const players = this.requirePlayers();
+    return work(players.connection, await players.sides(this.comparison));
+  }
+
   async checksums(step: number, options: CallOptions): Promise<LabelledChecksum[]> {
     return this.requirePlayers().checksums(this.comparison, step, options);
   }
@@ -127,6 +136,7 @@ export class Session {
     this.memory = { ...this.memory, comparison };
     this.players?.closeOthers();
     this.epoch++;
+    this.blame.forget();
     this.checker.forget();
     if (this.checkable) void this.checker.ask();
   }
@@ -157,6 +167,7 @@ export class Session {
   dispose(): void {
     this.onReset.dispose();
     this.doctor.cancel();
+    this.blame.forget();
     this.release();
     this.checker.forget();
   }
@@ -166,6 +177,12 @@ export class Session {
     const { info, status } = this.view;
     const expected = info?.checksums === 0 && status?.target !== undefined && others?.length === 1 && !against;
     return { others, expected, shift, against: this.environment.trusted() || against?.builtIn ? against : undefined };
+  }
+
+  /** Whether the player has the file and the code as they are on disk. */
+  private get usable(): boolean {
+    const { status } = this.view;
+    return status !== undefined && !status.reloading && !status.stale && !status.fileProblem;
   }
 
   private get checkable(): boolean {

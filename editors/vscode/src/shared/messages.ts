@@ -1,8 +1,8 @@
 // What the extension host and the webview say to each other.
 
-import type { ReplyMessage } from "./bridge";
+import type { CallMessage, ReplyMessage } from "./bridge";
 import type { EditorProblem } from "./failure";
-import type { Change, HostInfo, PlotRequest, Requests, Status, Theme, Verdict } from "./protocol";
+import type { BlameResult, Change, HostInfo, PlotRequest, Requests, Status, Theme, Verdict } from "./protocol";
 
 /** All that the editor knows of one recording. None of it grows with the recording's length. */
 export interface SessionState {
@@ -21,6 +21,7 @@ export interface SessionState {
   comparesLogs?: boolean;
   check: CheckState;
   doctor?: DoctorState;
+  blame?: AnalysisState<BlameResult>;
 }
 
 export interface CheckState {
@@ -38,7 +39,9 @@ export interface CheckState {
 
 export type Report = Requests["replay/doctor"]["result"];
 
-export interface DoctorState {
+export type DoctorState = AnalysisState<Report>;
+
+export interface AnalysisState<Report> {
   running: boolean;
   progress?: string;
   cancelled?: boolean;
@@ -76,6 +79,8 @@ export interface EditorCalls {
   "editor/sides": { params: null; result: SideInfo[] };
   "editor/ready": { params: null; result: void };
   "editor/act": { params: { action: HostAction; problem?: EditorProblem }; result: void };
+  /** The index is one of `placesOf` the session's origin. */
+  "editor/showPlace": { params: { index: number }; result: void };
   "editor/checksums": { params: { step: number }; result: LabelledChecksum[] };
   "editor/exportPlot": { params: PlotRequest & { theme: Theme }; result: void };
   "editor/copy": { params: { text: string }; result: void };
@@ -87,7 +92,7 @@ export type Calls = EditorCalls & { [M in ForwardedMethod]: { params: OwnParams<
 export type HostAction =
   | "runAgain" | "cancelCheck" | "compareWithFile" | "compareWithBuild" | "stopComparing" | "runDoctor" | "cancelDoctor"
   | "setUpTarget" | "manageTrust" | "allowConfig" | "openConfig" | "configureLog" | "shiftLog" | "ignoreVersion" | "openAsText"
-  | "openLines" | "debugStep" | "debugDivergence"
+  | "openLines" | "debugStep" | "debugDivergence" | "findLine" | "forgetLine" | "debugLine"
   | "restartDaemon" | "showDaemonLog" | "openSettings";
 
 /** What a key, a button or a command can ask the webview to do. Each is also the command `replayd.NAME`. */
@@ -97,6 +102,9 @@ export const viewActions = [
 ] as const;
 
 export type ViewAction = (typeof viewActions)[number];
+
+/** The page says "drawn" after each frame in which it has shown a new state or status. */
+export type FromWebview = CallMessage | { kind: "drawn" };
 
 export type ToWebview =
   | ReplyMessage

@@ -3,10 +3,14 @@
 import { Caller, type CallOptions } from "../shared/bridge";
 import { Emitter } from "../shared/emitter";
 import type { EditorProblem } from "../shared/failure";
-import type { Calls, HostAction, SessionState, ToWebview, ViewAction } from "../shared/messages";
+import type { Calls, FromWebview, HostAction, SessionState, ToWebview, ViewAction } from "../shared/messages";
 import type { Status } from "../shared/protocol";
 
-declare function acquireVsCodeApi(): { postMessage(message: unknown): void; getState(): unknown; setState(state: unknown): void };
+declare function acquireVsCodeApi(): {
+  postMessage(message: FromWebview): void;
+  getState(): unknown;
+  setState(state: unknown): void;
+};
 
 const api = acquireVsCodeApi();
 const caller = new Caller((message) => api.postMessage(message), Date.now() * 1000);
@@ -42,10 +46,23 @@ function playheadKey({ epoch, status }: SessionState): string {
 function update(state: SessionState, whole: boolean): void {
   const outdated = playheadKey(state) !== playheadKey(session.state);
   session.state = state;
+  reportWhenDrawn();
   if (whole) session.changed.fire();
   if (!state.status) return;
   session.moved.fire(state.status);
   if (outdated) session.outdated.fire();
+}
+
+let drawRequested = false;
+
+/** The host holds further changes back until then. */
+function reportWhenDrawn(): void {
+  if (drawRequested) return;
+  drawRequested = true;
+  requestAnimationFrame(() => {
+    drawRequested = false;
+    api.postMessage({ kind: "drawn" });
+  });
 }
 
 export function connect(): void {

@@ -44,7 +44,7 @@ export class Workbench {
     this.page.on("pageerror", ({ stack = "" }) => stack.includes("dist/webview") && this.pageErrors.push(stack));
     this.page.on("console", (message) => message.type() === "error" && message.location().url.includes("dist/webview") && this.pageErrors.push(message.text()));
     await this.page.goto(url);
-    await this.page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
+    await this.page.locator(".explorer-folders-view").waitFor();
     // A file that is opened before the extension is known would stay in the text editor.
     await this.findCommand("replayd: Try the Demo");
     await this.page.keyboard.press("Escape");
