@@ -58,12 +58,11 @@ func find(ctx context.Context, player *host.Player, params findParams) (host.Fou
 
 type debugPrepareParams struct {
 	bisectParams
-	// Step defaults to the first divergent step of the sides.
-	Step *int `json:"step,omitempty"`
+	host.DebugRequest
 }
 
 func debugPrepare(ctx context.Context, s sides, params debugPrepareParams) (host.Debuggee, error) {
-	return s.player.PrepareDebuggee(ctx, params.Step, s.comparison)
+	return s.player.PrepareDebuggee(ctx, params.DebugRequest, s.comparison)
 }
 
 type debuggeeParams struct {

@@ -48,6 +48,9 @@ func (s *server) dispatch(id jsonrpc2.ID, name string, params json.RawMessage) {
 		// Not in its turn: a read before it in the queue may be waiting for a session's search.
 		s.hub.WillMove(r.Player)
 	}
+	if name == "replay/pause" {
+		s.beginPause(r.Player)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {

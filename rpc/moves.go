@@ -58,3 +58,10 @@ type followParams struct {
 func follow(ctx context.Context, player *host.Player, params followParams) (host.Status, error) {
 	return player.SetFollow(ctx, params.Follow)
 }
+
+// beginPause is called as a pause arrives. Otherwise the player would play on while the reads before it take their turns.
+func (s *server) beginPause(id string) {
+	if player, err := s.host.Player(id); err == nil {
+		player.BeginPause()
+	}
+}

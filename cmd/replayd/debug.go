@@ -44,7 +44,7 @@ or else the one at which the target fails.`,
 
 func (a *app) debug(ctx context.Context, s sides, step *int, log *debuggeeLog) error {
 	preparing, done := a.err.withProgress(ctx)
-	debuggee, err := s.player.PrepareDebuggee(preparing, step, s.comparison)
+	debuggee, err := s.player.PrepareDebuggee(preparing, host.DebugRequest{Step: step}, s.comparison)
 	done()
 	if err != nil {
 		return err

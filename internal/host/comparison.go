@@ -96,6 +96,9 @@ func (p *Player) bisect(ctx context.Context, c Comparison) (verdict compare.Verd
 				found.Add(warning)
 			}
 		}
+		if err == nil {
+			p.keepGoodCode(c, sides, found)
+		}
 		verdict = found
 		return err
 	})

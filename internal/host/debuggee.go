@@ -39,10 +39,16 @@ type heldCopy struct {
 	stepped atomic.Bool
 }
 
-// PrepareDebuggee brings a fresh copy of the target to just before a step, in
-// place of any that the player holds. With no step it takes the comparison's
-// first divergent one, or the one at which the target fails.
-func (p *Player) PrepareDebuggee(ctx context.Context, step *int, c Comparison) (Debuggee, error) {
+// A DebugRequest says which step to debug, and on which side.
+type DebugRequest struct {
+	// Step defaults to the first divergent step of the sides, or the one at which the target fails.
+	Step *int `json:"step,omitempty"`
+	// Side is an index into the verdict's sides. It defaults to the player's own recording on its own target.
+	Side *int `json:"side,omitempty"`
+}
+
+// PrepareDebuggee brings a fresh copy of a target to just before a step, in place of any that the player holds.
+func (p *Player) PrepareDebuggee(ctx context.Context, request DebugRequest, c Comparison) (d Debuggee, err error) {
 	if held := p.debuggee.Load(); held != nil && held.BlocksOthers() {
 		p.hold(nil)
 	}
@@ -55,48 +61,75 @@ func (p *Player) PrepareDebuggee(ctx context.Context, step *int, c Comparison) (
 		return Debuggee{}, err
 	}
 	var notes []string
+	step := request.Step
 	if step == nil {
 		if step, notes, err = p.stepAtFault(ctx, c); err != nil {
 			return Debuggee{}, err
 		}
 	}
-	ctx, rev, done, err := p.enter(ctx)
-	if err != nil {
-		return Debuggee{}, err
-	}
-	defer done()
-	started, err := p.startDebuggee(ctx, rev, *step)
-	if err != nil {
-		return Debuggee{}, err
-	}
-	process := attach.Find(started.PID(), rev.target.spec.Attach)
-	straight, _ := rev.run.Timeline()
-	result := Stepped{Step: *step, Straight: checksumAt(straight, *step)}
-	result.Recorded = checksumAt(rev.file.Recording.Checksums(), *step)
-	p.hold(&heldCopy{Debuggee: started, pid: process.PID, result: result})
-	process.Notes = append(process.Notes, notes...)
-	return Debuggee{*step, process}, nil
+	err = p.withDebuggedFile(ctx, request.Side, c, func(ctx context.Context, file compare.File) (err error) {
+		d, err = p.startDebuggee(ctx, file, *step)
+		return err
+	})
+	d.Notes = append(d.Notes, notes...)
+	return d, err
 }
 
-func (p *Player) startDebuggee(ctx context.Context, rev *revision, step int) (*runs.Debuggee, error) {
-	if err := cmp.Or(rev.problem, checkStep(rev.file.Recording, step)); err != nil {
-		return nil, err
+// withDebuggedFile gives work a file that has a run.
+func (p *Player) withDebuggedFile(
+	ctx context.Context, side *int, c Comparison, work func(context.Context, compare.File) error,
+) error {
+	if side == nil {
+		ctx, rev, done, err := p.enter(ctx)
+		if err != nil {
+			return err
+		}
+		defer done()
+		if rev.problem != nil {
+			return rev.problem
+		}
+		return work(ctx, compare.File{Recording: rev.file.Recording, Run: rev.run})
 	}
-	if step == rev.file.Recording.FirstStep() {
-		return nil, badRequest("step %d is the initial state, which no step leads to; "+
+	return p.withSides(ctx, c, func(ctx context.Context, sides []compare.Side) error {
+		if *side < 0 || *side >= len(sides) {
+			return badRequest("there is no side %d: the sides are 0 to %d", *side, len(sides)-1)
+		}
+		file := *sides[*side].File()
+		if file.Run == nil {
+			return badRequest("%s has no target to debug", file.Name)
+		}
+		return work(ctx, file)
+	})
+}
+
+func (p *Player) startDebuggee(ctx context.Context, file compare.File, step int) (_ Debuggee, err error) {
+	if err := checkStep(file.Recording, step); err != nil {
+		return Debuggee{}, err
+	}
+	if step == file.Recording.FirstStep() {
+		return Debuggee{}, badRequest("step %d is the initial state, which no step leads to; "+
 			"the first that can be debugged is %d", step, step+1)
 	}
 	p.hold(nil)
-	if len(rev.target.spec.Command) > 0 {
-		return rev.run.Debuggee(ctx, rev.run.Source(), step)
+	source := file.Run.Source()
+	spec := source.Spec()
+	if len(spec.Command) == 0 {
+		// The built-in game runs inside replayd, and a debugger needs a process.
+		if source, err = p.host.openSource(ctx, targets.Spec{Command: arenaCommand}, p.printed); err != nil {
+			return Debuggee{}, err
+		}
+		source.Close()
 	}
-	// The built-in game runs inside replayd, and a debugger needs a process.
-	source, err := p.host.openSource(ctx, targets.Spec{Command: arenaCommand}, p.printed)
+	started, err := file.Run.Debuggee(ctx, source, step)
 	if err != nil {
-		return nil, err
+		return Debuggee{}, err
 	}
-	source.Close()
-	return rev.run.Debuggee(ctx, source, step)
+	process := attach.Find(started.PID(), spec.Attach)
+	straight, _ := file.Run.Timeline()
+	result := Stepped{Step: step, Straight: checksumAt(straight, step)}
+	result.Recorded = checksumAt(file.Recording.Checksums(), step)
+	p.hold(&heldCopy{Debuggee: started, pid: process.PID, result: result})
+	return Debuggee{step, process}, nil
 }
 
 func (p *Player) stepAtFault(ctx context.Context, c Comparison) (step *int, notes []string, err error) {

@@ -24,7 +24,7 @@ func TestADebuggeeRunsOneStepWithNoTimeout(t *testing.T) {
 	// The gate stands for a breakpoint in step 41.
 	w.write("gate", "")
 	p := w.open("a.jsonl", OpenRequest{Command: programs.CounterCommand("--stall", "41", "--gate", gate, "--pids", pids)})
-	d, err := p.PrepareDebuggee(t.Context(), new(41), Comparison{})
+	d, err := p.PrepareDebuggee(t.Context(), DebugRequest{Step: new(41)}, Comparison{})
 	w.must(err)
 	_, err = os.Stat(filepath.Join(pids, strconv.Itoa(d.PID)))
 	w.must(err)

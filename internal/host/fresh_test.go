@@ -295,7 +295,7 @@ func TestASaveDuringARequestIsNoFalseAlarm(t *testing.T) {
 	player := w.open("a.jsonl", OpenRequest{})
 	_, err := player.Seek(t.Context(), 45, false)
 	w.must(err)
-	held, err := player.PrepareDebuggee(t.Context(), new(40), Comparison{})
+	held, err := player.PrepareDebuggee(t.Context(), DebugRequest{Step: new(40)}, Comparison{})
 	w.must(err)
 
 	w.write(rulesModule, rules(10))

@@ -51,6 +51,8 @@ type Host struct {
 	work    targets.WorkLog
 	// readPaths has every file that was opened as a recording or a log.
 	readPaths sync.Map
+	// goodCode has, by a recording's path, the [targets.KeptCode] that last reproduced it. It outlives the player.
+	goodCode sync.Map
 
 	mu       sync.Mutex // guards the fields below
 	players  map[string]*Player

@@ -160,6 +160,8 @@ type TargetStatus struct {
 	Capabilities sim.Capabilities `json:"capabilities"`
 	// Config is the replayd.json that names the target, if one does.
 	Config string `json:"config,omitempty"`
+	// BuiltIn is true for replayd's own game, whose source the user does not have.
+	BuiltIn bool `json:"builtIn,omitempty"`
 }
 
 // Status never waits.
@@ -179,7 +181,10 @@ func (p *Player) Status() Status {
 	}
 	if rev.run != nil {
 		s := rev.run.Source()
-		status.Target = &TargetStatus{s.Label, s.Info.Name, s.Info.Version, s.Capabilities, rev.target.spec.Config}
+		status.Target = &TargetStatus{
+			Label: s.Label, Name: s.Info.Name, Version: s.Info.Version, Capabilities: s.Capabilities,
+			Config: rev.target.spec.Config, BuiltIn: rev.target.spec.IsBuiltIn(),
+		}
 	}
 	return status
 }

@@ -2,20 +2,7 @@ package host
 
 import (
 	"context"
-	"errors"
 	"math"
-	"time"
-
-	"github.com/replayd/replayd/internal/base/panics"
-	"github.com/replayd/replayd/replay"
-)
-
-const (
-	// tick is one frame of a common display.
-	tick = time.Second / 60
-	// longestCatchUp drops time when the target cannot keep up, so that playing
-	// slows down and does not fall ever further behind.
-	longestCatchUp = 5 * tick
 )
 
 // A transport is how a player moves by itself.
@@ -54,16 +41,20 @@ func (p *Player) Play() Status {
 
 // Pause returns once the player has stopped moving.
 func (p *Player) Pause() Status {
-	p.mu.Lock()
-	stop, done := p.transport.stop, p.transport.done
-	p.mu.Unlock()
-	if stop != nil {
-		stop()
-	}
-	if done != nil {
+	if done := p.BeginPause(); done != nil {
 		<-done
 	}
 	return p.Status()
+}
+
+// BeginPause is Pause that does not wait. No move begins after it. The channel is nil if the player has never played.
+func (p *Player) BeginPause() (stopped <-chan struct{}) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.transport.stop != nil {
+		p.transport.stop()
+	}
+	return p.transport.done
 }
 
 // SetSpeed scales real time. 0 freezes.
@@ -117,57 +108,5 @@ func (p *Player) play(ctx context.Context, stop context.CancelFunc, done chan st
 	})
 	if !paused {
 		p.host.options.Notify(Moved{status})
-	}
-}
-
-func (p *Player) playToEnd(ctx context.Context) (err error) {
-	defer panics.Catch(&err)
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	status := p.Status()
-	rewind := status.Step == status.LastStep && !status.Follow
-	for accumulator, last := 0.0, time.Now(); ; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
-		status, now := p.Status(), time.Now()
-		if status.Step == status.LastStep && !status.Follow {
-			rewind = rewind || status.Loop
-			if !rewind || status.Steps == 0 {
-				return nil
-			}
-		}
-		if status.Speed == 0 || status.Follow && status.Step == status.LastStep {
-			// Time moves nothing, so no tick is waited for.
-			select {
-			case <-ctx.Done():
-			case <-p.transport.changed:
-			}
-			last = time.Now()
-			continue
-		}
-		fixedDeltaTime := p.current().file.Recording.Header().FixedDeltaTime
-		accumulator += min(now.Sub(last), longestCatchUp).Seconds() * status.Speed
-		steps := min(math.Floor(accumulator/fixedDeltaTime), float64(status.Steps))
-		accumulator = math.Mod(accumulator, fixedDeltaTime)
-		last = now
-		if steps < 1 {
-			continue
-		}
-		moved, err := p.move(ctx, false, func(recording *replay.Recording, from int) int {
-			if rewind && from == recording.LastStep() {
-				return recording.FirstStep()
-			}
-			return clampStep(recording, from+int(steps))
-		})
-		if err != nil && !errors.Is(err, ErrModified) {
-			return err
-		}
-		rewind = false
-		if moved.Step != status.Step {
-			p.host.options.Notify(Moved{moved})
-		}
 	}
 }

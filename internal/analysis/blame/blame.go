@@ -32,6 +32,8 @@ import (
 type Options struct {
 	// Dir is the folder from which files in it are named.
 	Dir string
+	// PresentPlace, if set, says where a line is in the user's files, for a side that runs a copy of them.
+	PresentPlace func(file string, line int) (string, int)
 }
 
 // Blame looks for the origin of a verdict that [compare.Bisect] gave on some sides. If one of them is a

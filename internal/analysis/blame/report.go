@@ -133,6 +133,9 @@ func (inv *investigation) stackOf(ctx context.Context, d *difference) ([]tracing
 }
 
 func (inv *investigation) shorten(frame tracing.Frame) tracing.Frame {
+	if inv.options.PresentPlace != nil {
+		frame.File, frame.Line = inv.options.PresentPlace(frame.File, frame.Line)
+	}
 	for _, dir := range []string{inv.options.Dir, paths.Real(inv.options.Dir)} {
 		relative, err := filepath.Rel(dir, frame.File)
 		if err == nil && filepath.IsAbs(dir) && filepath.IsLocal(relative) {

@@ -97,6 +97,9 @@ func Open(ctx context.Context, spec Spec, options Options) (*Source, error) {
 	return s, err
 }
 
+// Spec says how the copies are started. It has no command for a Go value.
+func (s *Source) Spec() Spec { return s.spec }
+
 // Process returns the child process that the spec stands for.
 func (s Spec) Process(timeout time.Duration, log func(line string)) process.Command {
 	// Python knows a module by its size and the second in which it was saved. It would

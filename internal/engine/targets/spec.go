@@ -66,6 +66,9 @@ func (s Spec) arguments() []string {
 	return s.Command
 }
 
+// IsBuiltIn reports whether the target is replayd's own game, in this process or in another.
+func (s Spec) IsBuiltIn() bool { return len(s.Command) == 0 || s.isArena() }
+
 func (s Spec) isArena() bool {
 	return len(s.Command) > 1 && s.Command[0] == "replayd" && s.Command[1] == "arena"
 }

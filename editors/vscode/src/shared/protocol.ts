@@ -349,9 +349,14 @@ export interface DapStartParams {
   poll?: boolean;
 }
 
-export interface DebugPrepareParams extends BisectParams {
-  /** Step defaults to the first divergent step of the sides. */
+export interface DebugPrepareParams extends BisectParams, DebugRequest {}
+
+/** A DebugRequest says which step to debug, and on which side. */
+export interface DebugRequest {
+  /** Step defaults to the first divergent step of the sides, or the one at which the target fails. */
   step?: number;
+  /** Side is an index into the verdict's sides. It defaults to the player's own recording on its own target. */
+  side?: number;
 }
 
 /** A Debuggee is a process that waits for the user's own debugger. */
@@ -1205,6 +1210,8 @@ export interface TargetStatus {
   capabilities: SimCapabilities;
   /** Config is the replayd.json that names the target, if one does. */
   config?: string;
+  /** BuiltIn is true for replayd's own game, whose source the user does not have. */
+  builtIn?: boolean;
 }
 
 /** A Theme is a set of colours. */
