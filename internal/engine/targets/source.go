@@ -87,6 +87,7 @@ func Open(ctx context.Context, spec Spec, options Options) (*Source, error) {
 		})
 		if role == RoleDebuggee {
 			command.Timeout = -1
+			command.Env = append(command.Env, "REPLAYD_DEBUGGEE=1")
 		}
 		return process.Start(ctx, command)
 	}

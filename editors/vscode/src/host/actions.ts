@@ -7,7 +7,7 @@ import { runDoctor } from "./commands/doctor";
 import { findLine } from "./commands/findLine";
 import { openLines } from "./commands/openLines";
 import { allowConfig, openConfig, setUpTarget, showAt } from "./commands/target";
-import { debugInOwnCode } from "./debug/ownCode";
+import { debugAtOrigin, debugInOwnCode } from "./debug/ownCode";
 import { reportingErrors } from "./notify";
 import type { Services } from "./services";
 import type { Session } from "./session";
@@ -23,7 +23,7 @@ const actions: Record<HostAction, Action> = {
   debugDivergence: (services, { uri }) => debugInOwnCode(services, vscode.Uri.parse(uri)),
   findLine: (services, { uri }) => findLine(services, vscode.Uri.parse(uri)),
   forgetLine: (_, session) => session.blame.forget(),
-  debugLine: (services, { uri }) => debugInOwnCode(services, vscode.Uri.parse(uri)),
+  debugLine: (services, { uri }) => debugAtOrigin(services, vscode.Uri.parse(uri)),
   stopComparing: (_, session) => session.compare({}),
   ignoreVersion: (_, session) => session.ignoreVersion(),
   compareWithFile: (services, { uri }) => compareWithFile(services, vscode.Uri.parse(uri)),
@@ -34,13 +34,19 @@ const actions: Record<HostAction, Action> = {
   configureLog,
   openLines: (_, session) => openLines(session),
   shiftLog: (_, session, problem) => shiftLog(session, problem?.remedy?.value),
-  openAsText: (_, { uri }, problem) => showAt(problem?.path ? vscode.Uri.file(problem.path) : vscode.Uri.parse(uri), problem),
+  openAsText: (_, { uri }, problem) =>
+    showAt(problem?.path ? vscode.Uri.file(problem.path) : vscode.Uri.parse(uri), problem),
   manageTrust: () => vscode.commands.executeCommand("workbench.trust.manage"),
   restartDaemon: ({ daemon }) => daemon.restart(),
   showDaemonLog: ({ log }) => log.show(true),
   openSettings: () => vscode.commands.executeCommand("workbench.action.openSettings", "replayd."),
 };
 
-export function performAction(services: Services, session: Session, action: HostAction, problem?: EditorProblem): Promise<void> {
+export function performAction(
+  services: Services,
+  session: Session,
+  action: HostAction,
+  problem?: EditorProblem,
+): Promise<void> {
   return reportingErrors(() => actions[action](services, session, problem));
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { performAction } from "./actions";
+import { registerBlame } from "./blame";
 import { offerEditorInText } from "./codeLens";
 import { registerCommands } from "./commands";
 import { showCompressedLogs } from "./commands/openLines";
@@ -36,6 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...services.editors.register(),
     ...registerCommands(services),
     ...registerDebugging(services),
+    ...registerBlame(services),
     showVerdictInStatusBar(services.editors),
     offerEditorInText(),
     showCompressedLogs(),

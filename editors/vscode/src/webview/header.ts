@@ -1,8 +1,18 @@
-import type { EditorProblem } from "../shared/failure";
-import { asProblems, buttonFor, setsLogOption } from "../shared/remedies";
-import { describeChange, plural, summarise } from "../shared/wording";
-import { fillIfChanged, h, icon, iconButton, setText, textButton, type Child } from "./dom";
+import type { HostAction, SessionState } from "../shared/messages";
+import { canDebug, currentOrigin } from "../shared/origin";
+import { asProblems } from "../shared/remedies";
+import { describeChange, summarise } from "../shared/wording";
+import { fillIfChanged, h, icon, iconButton, setText, textButton } from "./dom";
 import { act, session } from "./host";
+import { noteList } from "./notes";
+import { originCard } from "./origin";
+
+interface Offer {
+  label: string;
+  action: HostAction | "goToDivergence";
+  /** A codicon that stands for the label. */
+  icon?: string;
+}
 
 /** The verdict, and the ways to change the question. */
 export function header(showDivergence: () => void): HTMLElement {
@@ -14,24 +24,14 @@ export function header(showDivergence: () => void): HTMLElement {
   const notes = h("div.notes");
   const bar = h("div.verdict", {}, mark, headline, change, detail, actions);
 
-  function buttons(): Child[] {
-    const { check, comparedWith, trusted, status } = session.state;
-    if (!status) return [];
-    return [
-      check.cancellable && textButton("Cancel", () => act("cancelCheck"), "link"),
-      check.verdict?.outcome === "diverged" && textButton("Go to Divergence", showDivergence, "link"),
-      check.verdict?.outcome === "diverged" && status.target && comparedWith === undefined && textButton("Find the Cause", () => act("runDoctor"), "link"),
-      check.verdict?.lines && textButton(check.verdict.lines.a && check.verdict.lines.b ? "Open Side by Side" : "Open at the Line", () => act("openLines"), "link"),
-      faultyStep() && textButton("Debug in My Code", () => act("debugDivergence"), "link"),
-      iconButton("refresh", "Run Again", () => act("runAgain")),
-      iconButton("diff", "Compare with Another File", () => act("compareWithFile")),
-      trusted && !session.state.info?.log && iconButton("git-compare", "Compare with a Second Build", () => act("compareWithBuild")),
-      comparedWith !== undefined && iconButton("close", `Stop Comparing with ${comparedWith}`, () => act("stopComparing")),
-    ];
+  function button({ label, action, icon }: Offer): HTMLElement {
+    const onClick = action === "goToDivergence" ? showDivergence : () => act(action);
+    if (icon) return iconButton(icon, label, onClick);
+    return textButton(label, onClick, action === "findLine" ? "primary" : "link");
   }
 
   session.changed.on(() => {
-    const { check, comparedWith, trusted, status } = session.state;
+    const { check } = session.state;
     const summary = summarise(session.state);
     bar.dataset.tone = summary.tone;
     fillIfChanged(mark, summary.icon, () => [icon(summary.icon)]);
@@ -39,41 +39,35 @@ export function header(showDivergence: () => void): HTMLElement {
     setText(detail, summary.detail);
     detail.title = summary.detail;
     setText(change, check.running ? "" : describeChange(check));
-    fillIfChanged(actions, [
-      faultyStep(),
-      check.cancellable,
-      check.verdict?.outcome,
-      !check.verdict?.lines?.a,
-      !check.verdict?.lines?.b,
-      comparedWith,
-      trusted,
-      !status,
-      !status?.target,
-    ], buttons);
+    const offered = offers(session.state);
+    fillIfChanged(actions, offered, () => offered.map(button));
     fillIfChanged(notes, check.verdict?.notes, () => noteList(asProblems(check.verdict?.notes, check.verdict?.details)));
   });
-  return h("header", {}, bar, notes);
+  return h("header", {}, bar, notes, originCard());
 }
 
-/** Whether some step diverges or fails, and the target can be run up to it. */
-function faultyStep(): boolean {
-  const { check, trusted, status } = session.state;
-  if (!trusted || !status?.target) return false;
-  if (status.stale) return false;
-  return check.problem?.kind === "target" || (check.verdict?.outcome === "diverged" && check.verdict.step !== status.firstStep);
-}
-
-/** The first note is the cheapest cause, so it is always in view. */
-function noteList(notes: EditorProblem[]): Child[] {
-  const [first, ...rest] = notes.map(noteContent);
-  if (first === undefined) return [];
-  if (rest.length === 0) return [h("p", {}, ...first)];
-  const summary = h("summary", {}, ...first, " ", h("span.more", {}, plural(rest.length, "more note")));
-  return [h("details", {}, summary, ...rest.map((note) => h("p", {}, ...note)))];
-}
-
-function noteContent(note: EditorProblem): Child[] {
-  // A log's option has its button in a banner.
-  const button = setsLogOption(note.remedy) ? undefined : buttonFor(note.remedy);
-  return [note.message, button && textButton(button.label, () => act(button.action, note), "link")];
+/** Only what can work is offered. */
+function offers(state: SessionState): Offer[] {
+  const { check, comparedWith, trusted, status, info, blame } = state;
+  if (!status) return [];
+  const { verdict } = check;
+  const diverged = verdict?.outcome === "diverged";
+  const isOwnRun = status.target !== undefined && comparedWith === undefined;
+  const mayHaveLine = diverged && (isOwnRun || verdict.canBlame) && !status.stale;
+  const hasLine = currentOrigin(state) !== undefined;
+  const hasFaultyStep = check.problem?.kind === "target" || (diverged && verdict.step !== status.firstStep);
+  const openLines = verdict?.lines?.a && verdict.lines.b ? "Open Side by Side" : "Open at the Line";
+  const all: [isOffered: unknown, Offer][] = [
+    [check.cancellable, { label: "Cancel", action: "cancelCheck" }],
+    [mayHaveLine && !hasLine && !blame?.running, { label: "Find the Line", action: "findLine" }],
+    [diverged, { label: "Go to Divergence", action: "goToDivergence" }],
+    [diverged && isOwnRun, { label: "Find the Cause", action: "runDoctor" }],
+    [verdict?.lines, { label: openLines, action: "openLines" }],
+    [hasFaultyStep && canDebug(state) && !hasLine, { label: "Debug in My Code", action: "debugDivergence" }],
+    [true, { label: "Run Again", action: "runAgain", icon: "refresh" }],
+    [true, { label: "Compare with Another File", action: "compareWithFile", icon: "diff" }],
+    [trusted && !info?.log, { label: "Compare with a Second Build", action: "compareWithBuild", icon: "git-compare" }],
+    [comparedWith, { label: `Stop Comparing with ${comparedWith}`, action: "stopComparing", icon: "close" }],
+  ];
+  return all.filter(([isOffered]) => isOffered).map(([, offer]) => offer);
 }

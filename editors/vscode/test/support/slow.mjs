@@ -1,8 +1,9 @@
-// A target that counts its steps, a hundred a second, and can start from any of them.
+// A target that counts its steps, and can start from any of them. Its argument is the milliseconds for each.
 
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 
+const stepMs = Number(process.argv[2] ?? 10);
 let now = 0;
 
 /** @type {Record<string, (params: {count: number, step: number}) => unknown>} */
@@ -10,7 +11,7 @@ const methods = {
   initialize: () => ({ protocol: 1, name: "slow", version: "1", capabilities: { snapshots: true, draw: true } }),
   reset: () => void (now = 0),
   restore: ({ step }) => void (now = step),
-  run: ({ count }) => setTimeout(10 * count, { checksums: Array.from({ length: count }, () => (++now).toString(16)) }),
+  run: ({ count }) => setTimeout(stepMs * count, { checksums: Array.from({ length: count }, () => (++now).toString(16)) }),
   checksum: () => ({ checksum: now.toString(16) }),
   snapshot: () => ({ snapshot: "AA==" }),
   draw: () => ({ shapes: [{ kind: "text", text: String(now), height: 1 }] }),

@@ -45,9 +45,12 @@ export class Workbench {
     this.page.on("console", (message) => message.type() === "error" && message.location().url.includes("dist/webview") && this.pageErrors.push(message.text()));
     await this.page.goto(url);
     await this.page.locator(".explorer-folders-view").waitFor();
-    // A file that is opened before the extension is known would stay in the text editor.
-    await this.findCommand("replayd: Try the Demo");
-    await this.page.keyboard.press("Escape");
+    await this.extensionsKnown();
+  }
+
+  /** Until then a file would stay in the text editor, and the palette would lack the extension's commands. */
+  private async extensionsKnown(): Promise<void> {
+    await this.page.waitForFunction(() => performance.getEntriesByName("code/didLoadExtensions").length > 0);
   }
 
   /** Saves a picture into $REPLAYD_SNAPSHOTS, if that is set. */
@@ -73,26 +76,20 @@ export class Workbench {
   }
 
   async command(title: string): Promise<void> {
-    await this.findCommand(title);
+    await this.pagesLoaded();
+    await this.page.locator(".command-center-center").first().click();
+    await this.quickInput.fill(`>${title}`);
     await this.pickRow(title).click();
   }
 
-  private findCommand(title: string): Promise<void> {
-    return this.insist(async (attempt) => {
-      await this.page.locator(".command-center-center").first().click(attempt);
-      await this.quickInput.fill(`>${title}`, attempt);
-      await this.pickRow(title).waitFor(attempt);
+  /** A webview takes the focus as its page loads, which closes a menu and takes the palette's keys. */
+  private pagesLoaded(): Promise<void> {
+    return eventually(async () => {
+      for (const webview of await this.page.locator("iframe.webview:visible").all()) {
+        const headline = webview.contentFrame().frameLocator("#active-frame").locator(".headline");
+        assert.equal(await headline.filter({ hasText: /./ }).count(), 1, "an editor is still loading");
+      }
     });
-  }
-
-  /** Opens a menu or the palette again if it was lost, as when an editor that was still loading took the focus. */
-  private insist(open: (attempt: { timeout: number }) => Promise<void>): Promise<void> {
-    return eventually(() =>
-      open({ timeout: 8000 }).catch(async (error: unknown) => {
-        await this.page.keyboard.press("Escape");
-        throw error;
-      }),
-    );
   }
 
   async answer(title: string, text: string): Promise<void> {
@@ -102,15 +99,13 @@ export class Workbench {
   }
 
   async explorerMenu(names: string[], title: string): Promise<void> {
-    const item = this.page.getByRole("menuitem", { name: title });
-    await this.insist(async (attempt) => {
-      // Ctrl+click changes the selection without opening the file.
-      const selected = await this.page.locator('.explorer-folders-view [aria-selected="true"]').evaluateAll((rows) => rows.map((row) => row.ariaLabel ?? ""));
-      const wrong = [...selected.filter((name) => !names.includes(name)), ...names.filter((name) => !selected.includes(name))];
-      for (const name of wrong) await this.file(name).click({ modifiers: ["ControlOrMeta"], ...attempt });
-      await this.file(names[0] ?? "").click({ button: "right", ...attempt });
-      await item.hover(attempt);
-    });
+    await this.pagesLoaded();
+    // Ctrl+click changes the selection without opening the file.
+    const selected = await this.page.locator('.explorer-folders-view [aria-selected="true"]').evaluateAll((rows) => rows.map((row) => row.ariaLabel ?? ""));
+    const wrong = [...selected.filter((name) => !names.includes(name)), ...names.filter((name) => !selected.includes(name))];
+    for (const name of wrong) await this.file(name).click({ modifiers: ["ControlOrMeta"] });
+    await this.file(names[0] ?? "").click({ button: "right" });
+    await this.page.getByRole("menuitem", { name: title }).hover();
     // A menu ignores clicks for a moment after it opens, but not keys.
     await this.page.keyboard.press("Enter");
   }

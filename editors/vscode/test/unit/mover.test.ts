@@ -3,8 +3,7 @@ import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { Failure } from "../../src/shared/failure";
 import { Mover } from "../../src/webview/transport/mover";
-
-const range = { firstStep: 0, lastStep: 100 };
+import { Setting } from "../../src/webview/transport/setting";
 
 /** A mover whose requests end only when the test says so, or when they are cancelled. */
 function held() {
@@ -42,14 +41,38 @@ test("a new seek does not wait for an exact one", async () => {
   assert.equal(mover.error, undefined);
 });
 
-test("steps add up while one is in flight, and stop at the end", async () => {
+test("presses of one key add up while a move is in flight, and none is dropped", async () => {
   const { mover, sent, finish } = held();
-  for (const count of [1, 1, 1, -1, 1]) mover.advance("replay/step", count, range);
-  await finish();
+  for (const count of [1, 1, 1, -1]) mover.advance("replay/step", count);
+  for (const count of [1, 1]) mover.advance("replay/frame", count);
+  for (let moves = 0; moves < 4; moves++) await finish();
+  assert.deepEqual(sent, [{ count: 1 }, { count: 2 }, { count: -1 }, { count: 2 }]);
+  assert.equal(mover.busy, false);
+});
+
+test("a press after a seek counts from where that lands", async () => {
+  const { mover, sent, finish } = held();
+  mover.advance("replay/step", 1);
+  mover.advance("replay/step", 1);
   mover.seek(100);
-  mover.advance("replay/step", 1, range);
+  mover.advance("replay/frame", -1);
   await finish();
-  assert.deepEqual(sent, [{ count: 1 }, { count: 2 }, { step: 100, approximate: false }]);
+  await finish();
+  assert.deepEqual(sent, [{ count: 1 }, { step: 100, approximate: false }, { count: -1 }]);
+});
+
+test("a setting is the value last asked for, until that is answered", async () => {
+  const answers: (() => void)[] = [];
+  let known = 1;
+  const speed = new Setting(() => known, (value) => new Promise<void>((resolve) => answers.push(() => resolve(void (known = value)))));
+  const asked = [speed.set(speed.value * 2), speed.set(speed.value * 2)];
+  answers[0]?.();
+  await asked[0];
+  assert.equal(speed.value, 4);
+  answers[1]?.();
+  await asked[1];
+  known = 8;
+  assert.equal(speed.value, 8);
 });
 
 test("a failure is shown until the next move", async () => {

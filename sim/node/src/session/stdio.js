@@ -49,6 +49,8 @@ function readStdin(buffer) {
 
 /** @returns {Generator<string, void>} The lines of stdin, until it closes. */
 export function* stdinLines() {
+  // A debugger can attach while Node waits in Atomics.wait, but not in a read. This makes the pipe non-blocking.
+  if (process.env.REPLAYD_DEBUGGEE) process.stdin.pause();
   const buffer = Buffer.alloc(64 * 1024);
   const decoder = new StringDecoder("utf8");
   const splitter = new LineSplitter();

@@ -6,15 +6,15 @@ type Move =
   | { method: "replay/seek"; params: { step: number; approximate: boolean } }
   | { method: "replay/step" | "replay/frame"; params: { count: number } };
 
-/** A rough seek that takes longer than this gives way to a newer one. Quicker ones finish, so that the picture keeps moving. */
+/** A rough seek that takes longer gives way to a newer one. Quicker ones finish, so that the picture keeps moving. */
 const patienceMs = 1000;
 
-/** Moves the playhead with one request in flight and at most one waiting. */
+/** Moves the playhead, one request at a time. Only a seek takes the place of the moves that wait. */
 export class Mover {
   readonly changed = new Emitter();
   progress?: string;
   error?: string;
-  private waiting?: Move;
+  private waiting: Move[] = [];
   private flying?: { move: Move; since: number };
   private readonly refresher = new Refresher(
     (signal) => this.fly(signal),
@@ -28,12 +28,12 @@ export class Mover {
 
   /** The step that is being sought, if one is. */
   get destination(): number | undefined {
-    const move = this.waiting ?? this.flying?.move;
+    const move = this.waiting.at(-1) ?? this.flying?.move;
     return move?.method === "replay/seek" ? move.params.step : undefined;
   }
 
   get busy(): boolean {
-    return (this.waiting ?? this.flying) !== undefined;
+    return this.waiting.length > 0 || this.flying !== undefined;
   }
 
   seek(step: number, approximate = false): void {
@@ -41,29 +41,31 @@ export class Mover {
     const slow = flying && Date.now() - flying.since > patienceMs;
     // An exact seek may have to wait for the whole straight run.
     const exact = flying?.move.method === "replay/seek" && !flying.move.params.approximate;
-    this.waiting = { method: "replay/seek", params: { step, approximate } };
+    this.waiting = [{ method: "replay/seek", params: { step, approximate } }];
     if (exact || slow) this.refresher.restart();
     else this.refresher.request();
     this.changed.fire();
   }
 
-  /** Presses of a key that come faster than the target add up to one move. */
-  advance(method: "replay/step" | "replay/frame", count: number, range: { firstStep: number; lastStep: number }): void {
-    const { waiting } = this;
-    if (waiting?.method === "replay/seek") return this.seek(Math.min(Math.max(waiting.params.step + count, range.firstStep), range.lastStep));
-    this.waiting = { method, params: { count: count + (waiting?.method === method ? waiting.params.count : 0) } };
+  /** Presses of one key that come faster than the target add up to one move. */
+  advance(method: "replay/step" | "replay/frame", count: number): void {
+    const last = this.waiting.at(-1);
+    // Moves in both directions would not add up at either end of the recording.
+    if (last?.method === method && last.params.count * count > 0) last.params.count += count;
+    else this.waiting.push({ method, params: { count } });
     this.refresher.request();
   }
 
   cancel(): void {
-    this.waiting = undefined;
+    this.waiting = [];
     this.refresher.cancel();
   }
 
   private async fly(signal: AbortSignal): Promise<void> {
-    const move = this.waiting;
+    const move = this.waiting.shift();
     if (!move) return;
-    this.waiting = this.error = undefined;
+    if (this.waiting.length > 0) this.refresher.request();
+    this.error = undefined;
     this.flying = { move, since: Date.now() };
     const onProgress = (message: string) => {
       this.progress = message;

@@ -1,3 +1,4 @@
+import { canDebug } from "../../shared/origin";
 import { sentence } from "../../shared/wording";
 import { fillIfChanged, h, icon, iconButton, onKeys, setAttributes, setText, textButton, type Child } from "../dom";
 import { act, session } from "../host";
@@ -5,14 +6,15 @@ import { clockTime } from "../text";
 import * as playback from "./playback";
 import { scrubber } from "./scrubber";
 
-const { mover } = playback;
+const { mover, settings } = playback;
 
 export function transport(): { element: HTMLElement; editStep: () => void } {
   const play = iconButton("play", "Play", playback.playPause);
   const loop = iconButton("sync", "Loop", playback.toggleLoop, "L");
   const follow = iconButton("broadcast", "Follow the End", playback.toggleFollow, "T");
   const debug = iconButton("debug-alt", "Debug This Step in My Code", () => act("debugStep"));
-  const speed = h("select", { "aria-label": "Speed", title: "Speed (< and >)" }, ...playback.speeds.map((value) => h("option", { value }, `${value}×`)));
+  const speeds = playback.speeds.map((value) => h("option", { value }, `${value}×`));
+  const speed = h("select", { "aria-label": "Speed", title: "Speed (< and >)" }, ...speeds);
   const step = stepBox();
   const total = h("span.total");
   const time = h("span.time");
@@ -23,20 +25,22 @@ export function transport(): { element: HTMLElement; editStep: () => void } {
   function render(): void {
     const { status, info } = session.state;
     if (!status) return;
-    const verb = status.playing ? "Pause" : "Play";
+    const playing = settings.playing.value;
+    const verb = playing ? "Pause" : "Play";
     setAttributes(play, { "aria-label": verb, title: `${verb} (Space)` });
-    play.firstElementChild?.setAttribute("class", `codicon codicon-${status.playing ? "debug-pause" : "play"}`);
-    debug.hidden = !status.target || !session.state.trusted;
+    play.firstElementChild?.setAttribute("class", `codicon codicon-${playing ? "debug-pause" : "play"}`);
+    debug.hidden = !canDebug(session.state);
     debug.disabled = status.step === status.firstStep;
-    loop.ariaPressed = String(status.loop);
-    follow.ariaPressed = String(status.follow);
-    if (speed.value !== String(status.speed)) speed.value = String(status.speed);
+    loop.ariaPressed = String(settings.loop.value);
+    follow.ariaPressed = String(settings.follow.value);
+    if (speed.value !== String(settings.speed.value)) speed.value = String(settings.speed.value);
     if (document.activeElement !== step) step.value = String(status.step);
     step.style.width = `${Math.max(String(status.lastStep).length, 3) + 2}ch`;
     setText(total, `of ${status.lastStep}`);
     setText(time, info?.log ? "" : clockTime(status.step * (info?.fixedDeltaTime ?? 0)));
     setText(progress, sentence(mover.progress ?? ""));
-    fillIfChanged(notice, [!mover.progress, mover.error, status.approximate], () => noticeContent(status.approximate, progress));
+    const model = [!mover.progress, mover.error, status.approximate];
+    fillIfChanged(notice, model, () => noticeContent(status.approximate, progress));
   }
   session.moved.on(render);
   mover.changed.on(render);
@@ -50,22 +54,33 @@ export function transport(): { element: HTMLElement; editStep: () => void } {
     iconButton("chevron-right", "Step Forward", () => playback.stepBy(1), "Right"),
     iconButton("debug-continue", "Next Frame", () => playback.frameBy(1), "Shift+Right"),
   );
-  const controls = h("div.controls", {}, buttons, h("label.group.position", {}, step, total), time, notice, h("div.group.modes", {}, speed, loop, follow, debug));
-  return { element: h("section.transport", { "aria-label": "Transport" }, scrubber(), controls), editStep: () => step.focus() };
+  const position = h("label.group.position", {}, step, total);
+  const modes = h("div.group.modes", {}, speed, loop, follow, debug);
+  const controls = h("div.controls", {}, buttons, position, time, notice, modes);
+  const element = h("section.transport", { "aria-label": "Transport" }, scrubber(), controls);
+  return { element, editStep: () => step.focus() };
 }
 
 function stepBox(): HTMLInputElement {
   const box = h("input", { type: "text", inputmode: "numeric", "aria-label": "Go to step", title: "Go to Step (G)" });
   const leave = () => document.querySelector<HTMLElement>(".scrubber")?.focus();
   const submit = () => {
+    const { firstStep = 0, lastStep = 0 } = session.status ?? {};
     const digits = box.value.replace(/[\s,_]/g, "");
-    if (!/^\d+$/.test(digits)) return box.setAttribute("aria-invalid", "true");
-    leave();
-    playback.seek(Number(digits));
+    const step = /^\d+$/.test(digits) ? Number(digits) : NaN;
+    if (step >= firstStep && step <= lastStep) {
+      leave();
+      playback.seek(step);
+    } else {
+      box.ariaInvalid = "true";
+      box.select();
+      playback.showError(`The steps are ${firstStep} to ${lastStep}`);
+    }
   };
   box.addEventListener("focus", () => box.select());
   box.addEventListener("blur", () => {
-    box.removeAttribute("aria-invalid");
+    if (box.ariaInvalid) playback.showError(undefined);
+    box.ariaInvalid = null;
     box.value = String(session.status?.step ?? "");
   });
   onKeys(box, (key) => ({ Enter: submit, Escape: leave })[key]);
