@@ -16,7 +16,9 @@ const bench = new Workbench((project) => {
 
 test("a changed recording in Source Control has its two versions compared", async () => {
   const { page } = bench;
-  await page.getByRole("tab", { name: /^Source Control.*1 pending/ }).click();
+  await page.getByRole("tab", { name: /^Source Control.*1 pending/ }).waitFor();
+  // After a click, the tab's tooltip would cover the list.
+  await page.keyboard.press("Control+Shift+G");
   await page.locator(".scm-view").getByRole("treeitem", { name: /^match\.replay, Modified/ }).click();
   const webviews = page.locator("iframe.webview.ready:visible");
   const pages = async () => (await webviews.all()).map((webview) => webview.contentFrame().frameLocator("#active-frame"));

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as fs from "node:fs";
 import * as path from "node:path";
 import { after, afterEach, before } from "node:test";
 import { chromium, type Browser, type Locator, type Page } from "playwright-core";
@@ -46,6 +47,26 @@ export class Workbench {
     await this.page.goto(url);
     await this.page.locator(".explorer-folders-view").waitFor();
     await this.extensionsKnown();
+    await this.filesWatched();
+  }
+
+  /**
+   * VS Code never learns of a file that is written before its watcher has started, and gives no sign when it has.
+   * So this renames a folder until the Explorer has shown two of its names.
+   */
+  private async filesWatched(): Promise<void> {
+    const rows = this.page.locator(".explorer-folders-view").getByRole("treeitem", { name: /^\.probe/ });
+    const seen = new Set<string>();
+    let count = 0;
+    const probe = () => this.project.path(`.probe${count}`);
+    fs.mkdirSync(probe());
+    await eventually(async () => {
+      for (const name of await rows.allInnerTexts()) seen.add(name);
+      fs.renameSync(probe(), this.project.path(`.probe${++count}`));
+      assert(seen.size > 1, "VS Code does not watch the folder");
+    });
+    fs.rmdirSync(probe());
+    await becomes(() => rows.count(), 0);
   }
 
   /** Until then a file would stay in the text editor, and the palette would lack the extension's commands. */
