@@ -122,7 +122,7 @@ func (s *Scheduler) Advance(elapsed float64, step func() error) (FrameResult, er
 
 func (s *Scheduler) gather(elapsed float64) error {
 	if s.advancing {
-		return errors.New("a step must not advance the scheduler")
+		return errors.New("the step function called Advance; call it only from the frame loop")
 	}
 	if err := checkAmount("elapsed time", elapsed); err != nil {
 		return err

@@ -1857,12 +1857,12 @@ static const char *rpd_start_trace(replayd_value plan) {
     replayd_value mode = replayd_get(plan, "mode");
     rpd_drop_trace();
     if (!rpd_plan_only(replayd_get(plan, "only")) || !rpd_plan_stacks(replayd_get(plan, "stacks"))) {
-        return "the id of a site is a string";
+        return "the id of a site must be a string";
     }
-    if (!rpd_plan_replacements(replayd_get(plan, "replace"))) return "\"replace\" has events in Base64 for each id";
+    if (!rpd_plan_replacements(replayd_get(plan, "replace"))) return "\"replace\" needs events in Base64 for each id";
     if (replayd_equals(mode, "events")) rpd_trace.mode = RPD_TRACE_EVENTS;
     else if (replayd_equals(mode, "digests")) rpd_trace.mode = RPD_TRACE_DIGESTS;
-    else if (!replayd_equals(mode, "off")) return "the mode of a trace is \"off\", \"events\" or \"digests\"";
+    else if (!replayd_equals(mode, "off")) return "a trace needs the mode \"off\", \"events\" or \"digests\"";
     rpd_trace.room = replayd_uint(replayd_get(plan, "limit"), UINT64_MAX);
     rpd_trace.listeners = RPD_TRACE_HEARS_POINTS;
     if (rpd_trace.mode != RPD_TRACE_OFF || rpd_trace.stacks.size > 0) rpd_trace.listeners |= RPD_TRACE_HEARS_HOOKS;
@@ -2331,7 +2331,9 @@ static const char *rpd_end_reset(rpd_server *server, const char *error) {
 static const char *rpd_reset(rpd_server *server, replayd_value params) {
     replayd_setup setup = replayd_make_setup(replayd_number(replayd_get(params, "fixedDeltaTime"), 0), 0);
     replayd_value seed = replayd_get(params, "seed");
-    if (server->target->single_run && server->has_world) return "this target can be reset only once";
+    if (server->target->single_run && server->has_world) {
+        return "this target can be reset only once: start it again for another run";
+    }
     if (setup.fixed_delta_time <= 0) return rpd_bad_params(server, "\"reset\" needs a fixedDeltaTime above 0");
     if (seed.kind != REPLAYD_MISSING && seed.kind != REPLAYD_NULL) {
         bool negative;
@@ -2694,14 +2696,14 @@ static const char *rpd_write_header(replayd_recorder *recorder, const replayd_se
 
 const char *replayd_record_begin(replayd_recorder *recorder, FILE *file, const replayd_setup *setup) {
     const replayd_target *target = &recorder->target;
-    if (recorder->file) return "a recorder makes one recording";
-    if (!file) return "the recording's file is not open";
+    if (recorder->file) return "this recorder was used before; make a new one for each recording";
+    if (!file) return "the recording's file is NULL; check that it could be created";
     if (rpd_check_target(target)) return rpd_check_target(target);
     if (!rpd_is_finite(setup->fixed_delta_time) || setup->fixed_delta_time <= 0) {
         return "fixed_delta_time must be above 0";
     }
     if (recorder->metadata && !replayd_parse(recorder->metadata).end) return "the metadata is not JSON in UTF-8";
-    if (recorder->state_every > 0 && !target->state) return "state_every needs the target's state";
+    if (recorder->state_every > 0 && !target->state) return "state_every needs target.state to be set";
     if (recorder->first_step < 0) return "first_step must be 0 or more";
     if (recorder->first_step > 0 && !(recorder->attach && target->snapshot)) {
         return "a first_step above 0 needs attach, and the target's snapshot";
@@ -2741,8 +2743,8 @@ const char *replayd_record_input(replayd_recorder *recorder, const char *payload
 
 const char *replayd_record_state(replayd_recorder *recorder) {
     if (rpd_undrivable(recorder) || recorder->has_state) return rpd_undrivable(recorder);
-    if (!recorder->target.state) return "the target has no state";
-    if (recorder->has_input) return "the state of a step is taken before its inputs";
+    if (!recorder->target.state) return "recording a state needs target.state to be set";
+    if (recorder->has_input) return "this step has had an input; record its state before that";
     replayd_json *line = rpd_begin_line(recorder);
     if (!recorder->has_checksum) rpd_put_checksum_and_parts(line, &recorder->target);
     rpd_put_members(line, "state", recorder->target.state, recorder->target.game);
@@ -3414,7 +3416,8 @@ static replayd_json *rpd_setting_writer(rpd_recording *recording, const rpd_name
     size_t count = RPD_COUNT(rpd_setting, recording->settings);
     for (size_t i = 0; i < count; i++) {
         if (RPD_ITEMS(rpd_setting, recording->settings)[i].key != key) continue;
-        rpd_note(error, "the input \"%s\" came twice before replayd_begin, where each needs its own name", key->text);
+        rpd_note(error, "the input \"%s\" came twice before replayd_begin; give each setting of the match its own name",
+                 key->text);
         return NULL;
     }
     rpd_setting setting;
@@ -3527,7 +3530,9 @@ static void rpd_record_step(rpd_recording *recording, int64_t step) {
     recording->furthest = step;
     rpd_write_confirmed(recording);
     if (recording->frames.waiting.count > RPD_MOST_WAITING) {
-        rpd_note(recording->error, "no step after %lld has been confirmed, and the game is at step %lld",
+        rpd_note(recording->error,
+                 "no step after %lld has been confirmed, and the game is at step %lld; "
+                 "call replayd_confirm as the players' inputs arrive",
                  (long long)recording->written, (long long)step);
     }
 }
@@ -3536,8 +3541,10 @@ static void rpd_record_step(rpd_recording *recording, int64_t step) {
 static uint64_t rpd_record_rewind(rpd_recording *recording, int64_t step) {
     const rpd_queue *waiting = &recording->frames.waiting;
     if (step < recording->written) {
-        rpd_note(recording->error, "cannot rewind to step %lld, since step %lld was confirmed", (long long)step,
-                 (long long)recording->written);
+        rpd_note(recording->error,
+                 "cannot rewind to step %lld, since step %lld was confirmed; "
+                 "confirm a step only once all inputs before it have arrived",
+                 (long long)step, (long long)recording->written);
     }
     rpd_drop_waiting_after(&recording->frames, step);
     return waiting->count > 0 ? waiting->last->checksum : recording->written_checksum;
@@ -3668,7 +3675,7 @@ static const char *rpd_session_step(void *session) {
     replayd_session *rd = (replayd_session *)session;
     if (rd->replay->server.run.step == rd->step) return rpd_left_to_game;
     rpd_clear_payloads(&rd->payloads);
-    return "the game is at another step";
+    return "a run must start from the step that the game is at";
 }
 
 static uint64_t rpd_session_checksum(void *session) { return rpd_current_fields(session)->checksum; }
@@ -3791,8 +3798,13 @@ static bool rpd_is_open(const replayd_session *rd) { return rd && !rd->closed; }
 static bool rpd_may_call(replayd_session *rd, const char *call, bool needs_begin) {
     if (!rpd_is_open(rd)) return false;
     if (!rd->in_callback && rd->begun == needs_begin) return true;
-    if (rd->in_callback) rpd_note(&rd->error, "%s was called from describe, save, load or draw", call);
-    else rpd_note(&rd->error, "%s was called %s replayd_begin", call, needs_begin ? "before" : "after");
+    if (rd->in_callback) {
+        rpd_note(&rd->error, "%s was called from describe, save, load or draw", call);
+    } else if (needs_begin) {
+        rpd_note(&rd->error, "%s was called before replayd_begin; call replayd_begin once the world is ready", call);
+    } else {
+        rpd_note(&rd->error, "%s was called after the match had begun; call it once, as a new session starts", call);
+    }
     rpd_stop_on_error(rd);
     return false;
 }
@@ -3818,7 +3830,7 @@ static const char *rpd_check_options(const replayd_options *options) {
     if (!rpd_is_finite(options->fixed_delta_time) || options->fixed_delta_time <= 0) {
         return "the option fixed_delta_time must be above 0";
     }
-    if (!options->save != !options->load) return "the options save and load go together";
+    if (!options->save != !options->load) return "the options save and load must both be set, or neither";
     return options->attach && !options->save ? "the option attach needs save and load" : NULL;
 }
 
@@ -3907,7 +3919,9 @@ uint64_t replayd_checksum(const replayd_session *rd) { return rd ? rd->fields.ch
 
 uint64_t replayd_seed(replayd_session *rd, uint64_t seed) {
     if (!rpd_may_call(rd, "replayd_seed", false)) return seed;
-    if (rd->recording && rd->recording->has_seed) rpd_note(&rd->error, "replayd_seed was called twice");
+    if (rd->recording && rd->recording->has_seed) {
+        rpd_note(&rd->error, "replayd_seed was called twice; a recording has one seed, so pass any other as an input");
+    }
     rpd_stop_on_error(rd);
     if (rd->recording) {
         rd->recording->has_seed = true;
@@ -3955,7 +3969,7 @@ void replayd_rewind(replayd_session *rd, int64_t step) {
     } else if (!rd->options.rollback) {
         rpd_note(&rd->error, "replayd_rewind needs the rollback option");
     } else if (step > rd->step) {
-        rpd_note(&rd->error, "cannot rewind from step %lld to step %lld, which is ahead", (long long)rd->step,
+        rpd_note(&rd->error, "cannot rewind from step %lld to step %lld, which is later", (long long)rd->step,
                  (long long)step);
     } else if (rd->recording) {
         rd->is_writing = true;
@@ -3991,7 +4005,10 @@ void replayd_desync(replayd_session *rd) {
 void replayd_close(replayd_session *rd) {
     if (!rpd_is_open(rd)) return;
     rd->closed = true;
-    if (rd->replay) rpd_note(&rd->error, "the game ended at step %lld", (long long)rd->step);
+    if (rd->replay) {
+        rpd_note(&rd->error, "the game ended at step %lld, but the replay has more steps; check what ends its loop",
+                 (long long)rd->step);
+    }
     if (rd->recording && rd->recording->file.is_open) rpd_end_recording(rd->recording);
     rpd_free_recording(rd->recording);
     rd->recording = NULL;
@@ -4051,8 +4068,10 @@ static void rpd_end_input(const rpd_input *input, bool is_wanted, const char *wa
     if (!rpd_is_open(input->rd)) return;
     if (recorded.kind != REPLAYD_MISSING && !is_wanted) {
         int shown = recorded.end - recorded.start < 40 ? (int)(recorded.end - recorded.start) : 40;
-        rpd_note(&input->rd->error, "the input \"%s\" of step %lld is %.*s, but the game wants %s", input->name,
-                 (long long)input->rd->step, shown, recorded.start, wanted);
+        rpd_note(&input->rd->error,
+                 "the input \"%s\" of step %lld was recorded as %.*s, but the game wants %s; "
+                 "record again if the game's inputs have changed",
+                 input->name, (long long)input->rd->step, shown, recorded.start, wanted);
     }
     rpd_stop_on_error(input->rd);
 }

@@ -126,7 +126,7 @@ func testEndOfReplay(t *testing.T, cases program) {
 
 func testFailedReplay(t *testing.T, cases program) {
 	for payload, want := range map[string]string{
-		`{"say":"long"}`: `the input "say" of step 1 is "long", but the game wants a text of under 4 bytes`,
+		`{"say":"long"}`: `"say" of step 1 was recorded as "long", but the game wants a text of under 4 bytes`,
 		`{"say":"bye"}`:  "status 3",
 	} {
 		child := startUntidy(t, cases)

@@ -54,7 +54,8 @@ func (c *connection) hang(id int64, timeout time.Duration) *Error {
 	case c.resembledID.Load() == id:
 		reason += `; a line of its output resembles an answer, but an answer is a JSON object with "jsonrpc":"2.0"`
 	case id == 1:
-		reason += "; a target answers each request with one line on stdout, and flushes it"
+		reason += "; a game must open its session without waiting in a menu, " +
+			"and a target with no SDK answers each request with one line on stdout, and flushes it"
 	default:
 		reason += "; if it is only slow, raise the timeout"
 	}
@@ -73,7 +74,7 @@ func (c *connection) failure(method, call string, hide func(string) string) erro
 		failure.ExitCode, failure.Signal, failure.reason = describeExit(c.exit)
 		if failure.ExitCode == 0 && method == "initialize" {
 			failure.reason += " before it answered; " +
-				"a target waits for requests on stdin, as the SDKs' serve functions do"
+				"check that this command reaches the call that opens a session or serves the game"
 		}
 	case *Error:
 		failure.Kind, failure.reason = cause.Kind, cause.reason

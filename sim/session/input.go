@@ -75,7 +75,7 @@ func (s *Session) recordInput(name string, isZero bool, appendValue func([]byte)
 	case s.begun:
 		s.recorder.inputs.add(name, isZero, appendValue)
 	case s.recorder.settings[name] != nil:
-		s.check(fmt.Errorf("the input %q came twice before Begin, where each needs its own name", name))
+		s.check(fmt.Errorf("the input %q came twice before Begin; give each setting of the match its own name", name))
 	default:
 		s.recorder.settings[name] = appendValue(nil)
 	}
@@ -95,7 +95,8 @@ func replayInput[T any](s *Session, name string, own T, wanted string, parse fun
 	}
 	value, ok := parse(text)
 	if !ok {
-		s.check(fmt.Errorf("the input %q of step %d is %.40s, but the game wants %s", name, s.step, text, wanted))
+		s.check(fmt.Errorf("the input %q of step %d was recorded as %.40s, but the game wants %s; "+
+			"record again if the game's inputs have changed", name, s.step, text, wanted))
 	}
 	return value
 }

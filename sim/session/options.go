@@ -55,7 +55,7 @@ func (o Options) validate() error {
 	case !(o.FixedDeltaTime > 0) || math.IsInf(o.FixedDeltaTime, 0):
 		return fmt.Errorf("the option FixedDeltaTime must be above 0, not %v", o.FixedDeltaTime)
 	case (o.Save == nil) != (o.Load == nil):
-		return errors.New("the options Save and Load go together")
+		return errors.New("the options Save and Load must both be set, or neither")
 	case o.Attach && o.Save == nil:
 		return errors.New("the option Attach needs Save and Load")
 	}

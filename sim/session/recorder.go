@@ -128,7 +128,8 @@ func (r *recorder) endStep(step int) error {
 		return err
 	}
 	if len(r.waiting) > mostWaiting {
-		return fmt.Errorf("no step after %d has been confirmed, and the game is at step %d", r.written, step)
+		return fmt.Errorf("no step after %d has been confirmed, and the game is at step %d; "+
+			"call Confirm as the players' inputs arrive", r.written, step)
 	}
 	return nil
 }
@@ -137,7 +138,8 @@ func (r *recorder) confirm(step int) { r.confirmed = max(r.confirmed, step) }
 
 func (r *recorder) rewind(step int) error {
 	if step < r.written {
-		return fmt.Errorf("cannot rewind to step %d, since step %d was confirmed", step, r.written)
+		return fmt.Errorf("cannot rewind to step %d, since step %d was confirmed; "+
+			"confirm a step only once all inputs before it have arrived", step, r.written)
 	}
 	kept := step - r.written
 	r.ring.release(r.waiting[kept:]...)

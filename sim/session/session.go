@@ -69,13 +69,13 @@ func (s *Session) Seed(seed uint64) uint64 {
 	switch {
 	case s.closed:
 	case s.begun:
-		s.check(errors.New("Seed was called after Begin"))
+		s.check(errors.New("Seed was called after Begin; call it before the world is made"))
 	case s.Replaying():
 		recorded, err := s.target.setup.Seed.Uint64()
 		s.check(err)
 		return recorded
 	case s.recorder.seed != "":
-		s.check(errors.New("Seed was called twice"))
+		s.check(errors.New("Seed was called twice; a recording has one seed, so pass any other as an input"))
 	default:
 		s.recorder.seed = sim.SeedOf(seed)
 	}
@@ -88,7 +88,7 @@ func (s *Session) Begin() {
 		return
 	}
 	if s.begun {
-		s.check(errors.New("Begin was called twice"))
+		s.check(errors.New("Begin was called twice; open a new session for each match"))
 		return
 	}
 	s.begun = true
@@ -125,7 +125,7 @@ func (s *Session) Rewind(step int) {
 	case !s.options.Rollback:
 		s.check(errors.New("Rewind needs the Rollback option"))
 	case step > s.step:
-		s.check(fmt.Errorf("cannot rewind from step %d to step %d, which is ahead", s.step, step))
+		s.check(fmt.Errorf("cannot rewind from step %d to step %d, which is later", s.step, step))
 	case s.isRecording():
 		s.check(s.recorder.rewind(step))
 	}
@@ -160,7 +160,8 @@ func (s *Session) Close() {
 		if cause := recover(); cause != nil {
 			panic(cause)
 		}
-		s.check(fmt.Errorf("the game ended at step %d", s.step))
+		s.check(fmt.Errorf("the game ended at step %d, but the replay has more steps; check what ends its loop",
+			s.step))
 	}
 	if s.isRecording() && s.begun {
 		s.check(s.recorder.end())
@@ -189,7 +190,7 @@ func (s *Session) isRecording() bool { return s.recorder != nil && !s.stopped &&
 // mayCall reports whether the session is between Begin and Close.
 func (s *Session) mayCall(call string) bool {
 	if !s.begun && !s.closed {
-		s.check(fmt.Errorf("%s was called before Begin", call))
+		s.check(fmt.Errorf("%s was called before Begin; call Begin once the world is ready", call))
 	}
 	return s.begun && !s.closed
 }

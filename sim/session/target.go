@@ -132,7 +132,7 @@ func (t *target) Capabilities() sim.Capabilities {
 // Reset lets Open return, and is answered by Begin.
 func (t *target) Reset(setup sim.Setup) (err error) {
 	if t.wasReset {
-		return errors.New("this target can be reset only once")
+		return errors.New("this target can be reset only once: start it again for another run")
 	}
 	if len(setup.Configuration) > 0 && string(setup.Configuration) != "null" {
 		if t.settings, err = parseObject(setup.Configuration); err != nil {
@@ -152,7 +152,7 @@ func (t *target) RunBatch(batch sim.Batch) (sim.BatchResult, error) {
 	t.result = sim.BatchResult{}
 	err := t.ask(func() error {
 		if batch.From != t.session.step {
-			return fmt.Errorf("the game is at step %d, not %d", t.session.step, batch.From)
+			return fmt.Errorf("cannot run from step %d, since the game is at step %d", batch.From, t.session.step)
 		}
 		t.run = batch
 		return nil

@@ -71,12 +71,12 @@ static const char *rpd_start_trace(replayd_value plan) {
     replayd_value mode = replayd_get(plan, "mode");
     rpd_drop_trace();
     if (!rpd_plan_only(replayd_get(plan, "only")) || !rpd_plan_stacks(replayd_get(plan, "stacks"))) {
-        return "the id of a site is a string";
+        return "the id of a site must be a string";
     }
-    if (!rpd_plan_replacements(replayd_get(plan, "replace"))) return "\"replace\" has events in Base64 for each id";
+    if (!rpd_plan_replacements(replayd_get(plan, "replace"))) return "\"replace\" needs events in Base64 for each id";
     if (replayd_equals(mode, "events")) rpd_trace.mode = RPD_TRACE_EVENTS;
     else if (replayd_equals(mode, "digests")) rpd_trace.mode = RPD_TRACE_DIGESTS;
-    else if (!replayd_equals(mode, "off")) return "the mode of a trace is \"off\", \"events\" or \"digests\"";
+    else if (!replayd_equals(mode, "off")) return "a trace needs the mode \"off\", \"events\" or \"digests\"";
     rpd_trace.room = replayd_uint(replayd_get(plan, "limit"), UINT64_MAX);
     rpd_trace.listeners = RPD_TRACE_HEARS_POINTS;
     if (rpd_trace.mode != RPD_TRACE_OFF || rpd_trace.stacks.size > 0) rpd_trace.listeners |= RPD_TRACE_HEARS_HOOKS;

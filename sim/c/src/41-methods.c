@@ -71,7 +71,9 @@ static const char *rpd_end_reset(rpd_server *server, const char *error) {
 static const char *rpd_reset(rpd_server *server, replayd_value params) {
     replayd_setup setup = replayd_make_setup(replayd_number(replayd_get(params, "fixedDeltaTime"), 0), 0);
     replayd_value seed = replayd_get(params, "seed");
-    if (server->target->single_run && server->has_world) return "this target can be reset only once";
+    if (server->target->single_run && server->has_world) {
+        return "this target can be reset only once: start it again for another run";
+    }
     if (setup.fixed_delta_time <= 0) return rpd_bad_params(server, "\"reset\" needs a fixedDeltaTime above 0");
     if (seed.kind != REPLAYD_MISSING && seed.kind != REPLAYD_NULL) {
         bool negative;

@@ -79,14 +79,14 @@ static const char *rpd_write_header(replayd_recorder *recorder, const replayd_se
 
 const char *replayd_record_begin(replayd_recorder *recorder, FILE *file, const replayd_setup *setup) {
     const replayd_target *target = &recorder->target;
-    if (recorder->file) return "a recorder makes one recording";
-    if (!file) return "the recording's file is not open";
+    if (recorder->file) return "this recorder was used before; make a new one for each recording";
+    if (!file) return "the recording's file is NULL; check that it could be created";
     if (rpd_check_target(target)) return rpd_check_target(target);
     if (!rpd_is_finite(setup->fixed_delta_time) || setup->fixed_delta_time <= 0) {
         return "fixed_delta_time must be above 0";
     }
     if (recorder->metadata && !replayd_parse(recorder->metadata).end) return "the metadata is not JSON in UTF-8";
-    if (recorder->state_every > 0 && !target->state) return "state_every needs the target's state";
+    if (recorder->state_every > 0 && !target->state) return "state_every needs target.state to be set";
     if (recorder->first_step < 0) return "first_step must be 0 or more";
     if (recorder->first_step > 0 && !(recorder->attach && target->snapshot)) {
         return "a first_step above 0 needs attach, and the target's snapshot";
@@ -126,8 +126,8 @@ const char *replayd_record_input(replayd_recorder *recorder, const char *payload
 
 const char *replayd_record_state(replayd_recorder *recorder) {
     if (rpd_undrivable(recorder) || recorder->has_state) return rpd_undrivable(recorder);
-    if (!recorder->target.state) return "the target has no state";
-    if (recorder->has_input) return "the state of a step is taken before its inputs";
+    if (!recorder->target.state) return "recording a state needs target.state to be set";
+    if (recorder->has_input) return "this step has had an input; record its state before that";
     replayd_json *line = rpd_begin_line(recorder);
     if (!recorder->has_checksum) rpd_put_checksum_and_parts(line, &recorder->target);
     rpd_put_members(line, "state", recorder->target.state, recorder->target.game);

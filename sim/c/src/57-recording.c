@@ -34,7 +34,8 @@ static replayd_json *rpd_setting_writer(rpd_recording *recording, const rpd_name
     size_t count = RPD_COUNT(rpd_setting, recording->settings);
     for (size_t i = 0; i < count; i++) {
         if (RPD_ITEMS(rpd_setting, recording->settings)[i].key != key) continue;
-        rpd_note(error, "the input \"%s\" came twice before replayd_begin, where each needs its own name", key->text);
+        rpd_note(error, "the input \"%s\" came twice before replayd_begin; give each setting of the match its own name",
+                 key->text);
         return NULL;
     }
     rpd_setting setting;
@@ -147,7 +148,9 @@ static void rpd_record_step(rpd_recording *recording, int64_t step) {
     recording->furthest = step;
     rpd_write_confirmed(recording);
     if (recording->frames.waiting.count > RPD_MOST_WAITING) {
-        rpd_note(recording->error, "no step after %lld has been confirmed, and the game is at step %lld",
+        rpd_note(recording->error,
+                 "no step after %lld has been confirmed, and the game is at step %lld; "
+                 "call replayd_confirm as the players' inputs arrive",
                  (long long)recording->written, (long long)step);
     }
 }
@@ -156,8 +159,10 @@ static void rpd_record_step(rpd_recording *recording, int64_t step) {
 static uint64_t rpd_record_rewind(rpd_recording *recording, int64_t step) {
     const rpd_queue *waiting = &recording->frames.waiting;
     if (step < recording->written) {
-        rpd_note(recording->error, "cannot rewind to step %lld, since step %lld was confirmed", (long long)step,
-                 (long long)recording->written);
+        rpd_note(recording->error,
+                 "cannot rewind to step %lld, since step %lld was confirmed; "
+                 "confirm a step only once all inputs before it have arrived",
+                 (long long)step, (long long)recording->written);
     }
     rpd_drop_waiting_after(&recording->frames, step);
     return waiting->count > 0 ? waiting->last->checksum : recording->written_checksum;

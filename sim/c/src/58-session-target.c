@@ -79,7 +79,7 @@ static const char *rpd_session_step(void *session) {
     replayd_session *rd = (replayd_session *)session;
     if (rd->replay->server.run.step == rd->step) return rpd_left_to_game;
     rpd_clear_payloads(&rd->payloads);
-    return "the game is at another step";
+    return "a run must start from the step that the game is at";
 }
 
 static uint64_t rpd_session_checksum(void *session) { return rpd_current_fields(session)->checksum; }

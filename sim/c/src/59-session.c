@@ -39,8 +39,13 @@ static bool rpd_is_open(const replayd_session *rd) { return rd && !rd->closed; }
 static bool rpd_may_call(replayd_session *rd, const char *call, bool needs_begin) {
     if (!rpd_is_open(rd)) return false;
     if (!rd->in_callback && rd->begun == needs_begin) return true;
-    if (rd->in_callback) rpd_note(&rd->error, "%s was called from describe, save, load or draw", call);
-    else rpd_note(&rd->error, "%s was called %s replayd_begin", call, needs_begin ? "before" : "after");
+    if (rd->in_callback) {
+        rpd_note(&rd->error, "%s was called from describe, save, load or draw", call);
+    } else if (needs_begin) {
+        rpd_note(&rd->error, "%s was called before replayd_begin; call replayd_begin once the world is ready", call);
+    } else {
+        rpd_note(&rd->error, "%s was called after the match had begun; call it once, as a new session starts", call);
+    }
     rpd_stop_on_error(rd);
     return false;
 }
@@ -66,7 +71,7 @@ static const char *rpd_check_options(const replayd_options *options) {
     if (!rpd_is_finite(options->fixed_delta_time) || options->fixed_delta_time <= 0) {
         return "the option fixed_delta_time must be above 0";
     }
-    if (!options->save != !options->load) return "the options save and load go together";
+    if (!options->save != !options->load) return "the options save and load must both be set, or neither";
     return options->attach && !options->save ? "the option attach needs save and load" : NULL;
 }
 
@@ -155,7 +160,9 @@ uint64_t replayd_checksum(const replayd_session *rd) { return rd ? rd->fields.ch
 
 uint64_t replayd_seed(replayd_session *rd, uint64_t seed) {
     if (!rpd_may_call(rd, "replayd_seed", false)) return seed;
-    if (rd->recording && rd->recording->has_seed) rpd_note(&rd->error, "replayd_seed was called twice");
+    if (rd->recording && rd->recording->has_seed) {
+        rpd_note(&rd->error, "replayd_seed was called twice; a recording has one seed, so pass any other as an input");
+    }
     rpd_stop_on_error(rd);
     if (rd->recording) {
         rd->recording->has_seed = true;
@@ -203,7 +210,7 @@ void replayd_rewind(replayd_session *rd, int64_t step) {
     } else if (!rd->options.rollback) {
         rpd_note(&rd->error, "replayd_rewind needs the rollback option");
     } else if (step > rd->step) {
-        rpd_note(&rd->error, "cannot rewind from step %lld to step %lld, which is ahead", (long long)rd->step,
+        rpd_note(&rd->error, "cannot rewind from step %lld to step %lld, which is later", (long long)rd->step,
                  (long long)step);
     } else if (rd->recording) {
         rd->is_writing = true;
@@ -239,7 +246,10 @@ void replayd_desync(replayd_session *rd) {
 void replayd_close(replayd_session *rd) {
     if (!rpd_is_open(rd)) return;
     rd->closed = true;
-    if (rd->replay) rpd_note(&rd->error, "the game ended at step %lld", (long long)rd->step);
+    if (rd->replay) {
+        rpd_note(&rd->error, "the game ended at step %lld, but the replay has more steps; check what ends its loop",
+                 (long long)rd->step);
+    }
     if (rd->recording && rd->recording->file.is_open) rpd_end_recording(rd->recording);
     rpd_free_recording(rd->recording);
     rd->recording = NULL;

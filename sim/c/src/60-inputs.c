@@ -49,8 +49,10 @@ static void rpd_end_input(const rpd_input *input, bool is_wanted, const char *wa
     if (!rpd_is_open(input->rd)) return;
     if (recorded.kind != REPLAYD_MISSING && !is_wanted) {
         int shown = recorded.end - recorded.start < 40 ? (int)(recorded.end - recorded.start) : 40;
-        rpd_note(&input->rd->error, "the input \"%s\" of step %lld is %.*s, but the game wants %s", input->name,
-                 (long long)input->rd->step, shown, recorded.start, wanted);
+        rpd_note(&input->rd->error,
+                 "the input \"%s\" of step %lld was recorded as %.*s, but the game wants %s; "
+                 "record again if the game's inputs have changed",
+                 input->name, (long long)input->rd->step, shown, recorded.start, wanted);
     }
     rpd_stop_on_error(input->rd);
 }

@@ -69,7 +69,7 @@ namespace Replayd
             if (closed) return;
             try
             {
-                if (begun) throw new SessionException($"Begin was called twice");
+                if (begun) throw new SessionException($"Begin was called twice; open a new session for each match");
                 begun = true;
                 match.Look();
                 Path = recorder?.Begin();
@@ -153,7 +153,12 @@ namespace Replayd
         {
             try
             {
-                if (target != null) throw new SessionException($"the game ended at step {match.Step}");
+                if (target != null)
+                {
+                    const string remedy = "check what ends its loop";
+                    throw new SessionException(
+                        $"the game ended at step {match.Step}, but the replay has more steps; {remedy}");
+                }
                 if (begun) recorder?.End();
             }
             catch (Exception error)
@@ -199,14 +204,17 @@ namespace Replayd
             if (!options.Rollback) throw new SessionException($"Rewind needs the Rollback option");
             if (step > match.Step)
             {
-                throw new SessionException($"cannot rewind from step {match.Step} to step {step}, which is ahead");
+                throw new SessionException($"cannot rewind from step {match.Step} to step {step}, which is later");
             }
         }
 
         // Reports whether the session is between Begin and Close.
         private bool MayCall(string call)
         {
-            if (!begun && !closed) Stop(new SessionException($"{call} was called before Begin"));
+            if (!begun && !closed)
+            {
+                Stop(new SessionException($"{call} was called before Begin; call Begin once the world is ready"));
+            }
             return begun && !closed;
         }
 

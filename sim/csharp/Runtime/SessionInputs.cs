@@ -16,8 +16,12 @@ namespace Replayd
         {
             try
             {
-                if (begun) throw new SessionException($"Seed was called after Begin");
-                if (hasSeed) throw new SessionException($"Seed was called twice");
+                if (begun) throw new SessionException($"Seed was called after Begin; call it before the world is made");
+                if (hasSeed)
+                {
+                    throw new SessionException(
+                        $"Seed was called twice; a recording has one seed, so pass any other as an input");
+                }
                 hasSeed = true;
                 if (target != null) return target.Setup.ReadSeed();
                 if (recorder != null) recorder.Header.Seed = seed;
@@ -116,7 +120,7 @@ namespace Replayd
             else if (!begun && !settingNames.Add(name))
             {
                 Stop(new SessionException(
-                    $"the input \"{name}\" came twice before Begin, where each needs its own name"));
+                    $"the input \"{name}\" came twice before Begin; give each setting of the match its own name"));
             }
             return begun ? recorder?.Inputs.Add(name, isZero) : recorder?.Header.Setting(name);
         }
@@ -130,8 +134,9 @@ namespace Replayd
 
         private T Mismatch<T>(string name, JsonValue recorded, string wanted, T own)
         {
-            Stop(new SessionException(
-                $"the input \"{name}\" of step {match.Step} is {recorded}, but the game wants {wanted}"));
+            const string remedy = "record again if the game's inputs have changed";
+            string input = FormattableString.Invariant($"the input \"{name}\" of step {match.Step}");
+            Stop(new SessionException($"{input} was recorded as {recorded}, but the game wants {wanted}; {remedy}"));
             return own;
         }
     }

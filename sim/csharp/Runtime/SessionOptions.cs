@@ -74,7 +74,10 @@ namespace Replayd
             {
                 throw new SessionException($"the option FixedDeltaTime must be above 0, not {FixedDeltaTime}");
             }
-            if ((Save == null) != (Load == null)) throw new SessionException($"the options Save and Load go together");
+            if ((Save == null) != (Load == null))
+            {
+                throw new SessionException($"the options Save and Load must both be set, or neither");
+            }
             if (Attach && Save == null) throw new SessionException($"the option Attach needs Save and Load");
         }
 

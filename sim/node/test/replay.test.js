@@ -93,7 +93,7 @@ test("a whole number comes back in the type that the game passes", async (t) => 
     "bigint 7", "bigint -9007199254740993", "bigint 9223372036854775807", "number 0",
     "number 100000000000000000000", "number 0",
   ]);
-  assert.match(answers[3], /"n" of step 1 is 9007199254740993, .* pass a BigInt/);
+  assert.match(answers[3], /"n" of step 1 was recorded as 9007199254740993, .* pass a BigInt/);
 });
 
 test("a seed that is a Number comes back exactly, or fails the run", async (t) => {
@@ -109,7 +109,8 @@ test("a seed that is a Number comes back exactly, or fails the run", async (t) =
 test("a script that runs out fails the run, and a second session writes nothing", async (t) => {
   const script = 'open("other", () => {}).begin(); session.begin(); session.step();';
   const { answers, stderr } = await replay(t, script, reset(), run(0, 5));
-  assert.deepEqual([answers[1], stderr], ["the game ended at step 1", ""]);
+  assert.match(answers[1], /^the game ended at step 1, but the replay has more steps/);
+  assert.equal(stderr, "");
 });
 
 test("a normal exit ends the recording, and a crash does not", (t) => {

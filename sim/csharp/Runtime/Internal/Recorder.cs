@@ -69,8 +69,9 @@ namespace Replayd.Internal
             WriteConfirmed();
             if (waiting.Count > MostWaiting)
             {
+                const string remedy = "call Confirm as the players' inputs arrive";
                 throw new SessionException(
-                    $"no step after {written} has been confirmed, and the game is at step {step}");
+                    $"no step after {written} has been confirmed, and the game is at step {step}; {remedy}");
             }
         }
 
@@ -80,7 +81,9 @@ namespace Replayd.Internal
         {
             if (step < written)
             {
-                throw new SessionException($"cannot rewind to step {step}, since step {written} was confirmed");
+                const string remedy = "confirm a step only once all inputs before it have arrived";
+                throw new SessionException(
+                    $"cannot rewind to step {step}, since step {written} was confirmed; {remedy}");
             }
             int kept = step - written;
             for (int i = kept; i < waiting.Count; i++)

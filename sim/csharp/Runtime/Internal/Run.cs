@@ -31,7 +31,10 @@ namespace Replayd.Internal
             inputs = list.Elements ?? new List<JsonValue>();
             end = from + count;
             CheckOrder(from);
-            if (from != step) throw new SessionException($"the game is at step {step}, not {from}");
+            if (from != step)
+            {
+                throw new SessionException($"cannot run from step {from}, since the game is at step {step}");
+            }
             if (request["checksums"].IsTrue) checksums = new JsonWriter();
             if (request["parts"].IsTrue) parts = new JsonWriter();
         }

@@ -84,7 +84,11 @@ namespace Replayd.Internal
                     Initialize();
                     return false;
                 case "reset":
-                    if (Setup != null) throw new SessionException($"this target can be reset only once");
+                    if (Setup != null)
+                    {
+                        throw new SessionException(
+                            $"this target can be reset only once: start it again for another run");
+                    }
                     Setup = new Setup(connection.Params);
                     return true;
                 case "run":

@@ -71,6 +71,6 @@ export function checkOptions(options) {
   }
   if (options.fixedDeltaTime !== undefined) checkFixedDeltaTime(options.fixedDeltaTime);
   if (options.path && options.output) throw new TypeError("give the option path or output, but not both");
-  if (!options.save !== !options.load) throw new TypeError("the options save and load go together");
+  if (!options.save !== !options.load) throw new TypeError("the options save and load must both be set, or neither");
   if (options.attach && !options.save) throw new TypeError("the option attach needs save and load");
 }

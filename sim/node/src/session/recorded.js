@@ -48,7 +48,7 @@ export function membersOf(what, value) {
 /** @type {Record<InputKind, Reader>} */
 const readers = {
   int: {
-    wanted: (own) => `a whole number that fits ${typeof own === "bigint" ? "64 bits" : "a Number; pass a BigInt"}`,
+    wanted: (own) => `a whole number that fits ${typeof own === "bigint" ? "64 bits" : "a Number (or pass a BigInt)"}`,
     read(recorded = 0, own) {
       if (!types.int.fits(recorded)) return undefined;
       if (typeof own === "bigint") return BigInt(recorded);
@@ -92,7 +92,8 @@ export function readInput({ kind, name, step }, recorded, own) {
   const value = read(recorded, own);
   if (value !== undefined) return value;
   const input = `the input ${JSON.stringify(name)} of step ${step}`;
-  throw new Error(`${input} is ${excerpt(recorded)}, but the game wants ${wanted(own)}`);
+  const remedy = "record again if the game's inputs have changed";
+  throw new Error(`${input} was recorded as ${excerpt(recorded)}, but the game wants ${wanted(own)}; ${remedy}`);
 }
 
 /**
@@ -103,7 +104,7 @@ export function readSeed(recorded, own) {
   if (typeof own === typeof recorded) return recorded;
   if (typeof own === "bigint") {
     if (Number.isInteger(recorded)) return BigInt(recorded);
-    throw new Error(`the seed is ${recorded}, but the game wants a BigInt`);
+    throw new Error(`the seed is ${recorded}, but the game wants a BigInt; pass a Number`);
   }
   const number = Number(recorded);
   if (Number.isFinite(number) && BigInt(number) === recorded) return number;

@@ -60,7 +60,9 @@ export class Recording {
 
   /** @param {number | bigint} value */
   seed(value) {
-    if (this.#seed !== undefined) throw new Error("seed was called twice");
+    if (this.#seed !== undefined) {
+      throw new Error("seed was called twice; a recording has one seed, so pass any other as an input");
+    }
     this.#seed = value;
     return value;
   }
@@ -68,7 +70,8 @@ export class Recording {
   /** @type {(kind: InputKind, name: string, value: InputValue) => InputValue} */
   setting(_kind, name, value) {
     if (this.#settings.has(name)) {
-      throw new Error(`the input ${JSON.stringify(name)} came twice before begin, where each needs its own name`);
+      const remedy = "give each setting of the match its own name";
+      throw new Error(`the input ${JSON.stringify(name)} came twice before begin; ${remedy}`);
     }
     this.#settings.set(name, memberJSON(name, value));
     return value;
@@ -99,14 +102,16 @@ export class Recording {
     this.#furthest = step;
     this.#writeConfirmed();
     if (this.#waiting.length > mostWaiting) {
-      throw new Error(`no step after ${this.#written} has been confirmed, and the game is at step ${step}`);
+      const remedy = "call confirm as the players' inputs arrive";
+      throw new Error(`no step after ${this.#written} has been confirmed, and the game is at step ${step}; ${remedy}`);
     }
   }
 
   /** @param {number} step */
   rewind(step) {
     if (step < this.#written) {
-      throw new RangeError(`cannot rewind to step ${step}, since step ${this.#written} was confirmed`);
+      const remedy = "confirm a step only once all inputs before it have arrived";
+      throw new RangeError(`cannot rewind to step ${step}, since step ${this.#written} was confirmed; ${remedy}`);
     }
     for (const { tape } of this.#waiting.splice(step - this.#written)) {
       if (tape) this.#ring?.release(tape);

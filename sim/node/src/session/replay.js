@@ -100,7 +100,8 @@ export class Replay {
   }
 
   close() {
-    throw new Error(`the game ended at step ${this.#game.step}`);
+    const { step } = this.#game;
+    throw new Error(`the game ended at step ${step}, but the replay has more steps; check what ends its loop`);
   }
 
   /**
@@ -220,7 +221,9 @@ export class Replay {
   /** @param {Batch} batch */
   #startRun(batch) {
     const { step } = this.#game;
-    if (batch.from !== step) throw new RequestError(codes.refused, `the game is at step ${step}, not ${batch.from}`);
+    if (batch.from !== step) {
+      throw new RequestError(codes.refused, `cannot run from step ${batch.from}, since the game is at step ${step}`);
+    }
     if (batch.count === 0) return runResult([], batch.parts ? [] : undefined);
     this.#run = { batch, nextInput: 0, checksums: [], parts: [] };
     return undefined;

@@ -102,7 +102,7 @@ export class Session {
     /** @type {any} */
     let seed = withoutMinusZero(value);
     this.#attempt(() => {
-      if (this.#begun) throw new Error("seed was called after begin");
+      if (this.#begun) throw new Error("seed was called after begin; call it before the world is made");
       checkSeed(seed);
       seed = this.#mode?.seed(seed) ?? seed;
     });
@@ -112,7 +112,7 @@ export class Session {
   /** Says that the world is ready, and is at step 0. */
   begin() {
     this.#attempt(() => {
-      if (this.#begun) throw new Error("begin was called twice");
+      if (this.#begun) throw new Error("begin was called twice; open a new session for each match");
       this.#begun = true;
       this.#game.describe();
       this.#mode?.begin();
@@ -188,7 +188,7 @@ export class Session {
       checkFits("the step to rewind to", stepType, step);
       const from = this.#game.step;
       this.#game.step = step;
-      if (step > from) throw new RangeError(`cannot rewind from step ${from} to step ${step}, which is ahead`);
+      if (step > from) throw new RangeError(`cannot rewind from step ${from} to step ${step}, which is later`);
       if (!this.replaying && !this.#game.options.rollback) throw new Error("rewind needs the rollback option");
       this.#mode?.rewind(step);
     });
@@ -295,8 +295,11 @@ export class Session {
    * @param {() => void} action
    */
   #afterBegin(call, action) {
-    if (this.#begun) this.#attempt(action);
-    else if (!this.#closed) this.#stop(new Error(`${call} was called before begin`));
+    if (this.#begun) {
+      this.#attempt(action);
+    } else if (!this.#closed) {
+      this.#stop(new Error(`${call} was called before begin; call begin once the world is ready`));
+    }
   }
 
   /** @param {() => void} action */
