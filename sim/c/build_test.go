@@ -106,7 +106,8 @@ func (p program) inLocale(t *testing.T, name string) program {
 
 func TestExamples(t *testing.T) {
 	t.Parallel()
-	readme := regexp.MustCompile("(?s)```c\r?\n(.*?)```").FindAllSubmatch(read(t, "README.md"), 2)
+	wholeProgram := regexp.MustCompile("(?s)```c\r?\n(#define REPLAYD_IMPLEMENTATION.*?)```")
+	readme := wholeProgram.FindAllSubmatch(read(t, "README.md"), 2)
 	bounce := read(t, "../examples/bounce/c/bounce.c")
 	for name, example := range map[string]struct {
 		compiler []string
