@@ -13,14 +13,14 @@ import (
 
 func arenaCommand() *cobra.Command {
 	var help strings.Builder
-	help.WriteString("Be the built-in game as a target, for --target or --against.\n\nFaults:\n")
+	help.WriteString("Run the built-in game as a target, for --target or --against.\n\nIts faults are:\n\n")
 	for _, fault := range arena.Faults() {
 		fmt.Fprintf(&help, "  %-20s %s\n", fault.Name, fault.Description)
 	}
 	var names []string
 	command := &cobra.Command{
 		Use:         "arena",
-		Short:       "Be the built-in game as a target, with faults to try replayd on",
+		Short:       "Run the built-in game as a target, with faults to try replayd on",
 		Long:        help.String(),
 		Example:     `  replayd bisect replayd-demo/sound.replay.jsonl --against "replayd arena --fault fma@600"`,
 		Args:        arguments(0),
@@ -39,6 +39,7 @@ func arenaCommand() *cobra.Command {
 			return process.Serve(arena.New(faults...))
 		},
 	}
-	command.Flags().StringArrayVar(&names, "fault", nil, "switch on a fault, as `name[@step]` (repeatable)")
+	command.Flags().StringArrayVar(&names, "fault", nil,
+		"switch on the fault `name[@step]`, from that step on (repeatable)")
 	return command
 }

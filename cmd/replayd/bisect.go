@@ -17,14 +17,14 @@ func (a *app) bisectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "bisect A [B...]",
 		Short: "Find the first step and the fields at which two runs differ",
-		Long: `Find the first step and the fields at which two runs differ.
+		Long: `Find the first step and the fields at which two runs differ. The arguments say what is compared:
 
-  bisect A                 A as recorded, against A on the target
-  bisect A B [C...]        files as recorded; a target, if any, supplies fields
-  bisect A.log B.log       checksum logs, against each other or a recording
+  bisect A                 the recording A, with the target playing A's inputs
+  bisect A B [C...]        recordings, with each other; a target helps to name the fields
+  bisect A.log B.log       two checksum logs, or a log and a recording
   bisect A.log             one log that reports a desync, or has both peers' checksums
   bisect A.txt B.txt       two text dumps of a state
-  bisect A --against CMD   A on the target, against A on a second build`,
+  bisect A --against CMD   the target and a second build, both playing A's inputs`,
 		Example: `  replayd bisect match.replay.jsonl --target "node target.mjs"
   replayd bisect host.replay.jsonl guest.replay.jsonl
   replayd bisect match.replay.jsonl --target ./old-build --against ./new-build`,

@@ -20,12 +20,12 @@ func (a *app) blameCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "blame A [B...]",
 		Short: "Find the line of source that makes two runs differ",
-		Long: `Find the line of source that makes two runs differ.
+		Long: `Find the line of source that makes two runs differ. The arguments say what is compared:
 
-  blame A --against CMD   A on the target, against A on a second build
+  blame A --against CMD   the target and a second build, both playing A's inputs
   blame A                 two runs of a target that is not deterministic,
-                          or A's trace points against the target
-  blame A B               the trace points of two players' recordings`,
+                          or the values traced in A with the target's
+  blame A B               the values traced in two players' recordings`,
 		Example: `  replayd blame match.replay.jsonl --target "node old/main.js" --against "node new/main.js"
   replayd blame host.replay.jsonl guest.replay.jsonl`,
 		Args: recordings(1, -1),

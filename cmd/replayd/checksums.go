@@ -15,7 +15,7 @@ func (a *app) checksumsCommand() *cobra.Command {
 	var f targetFlags
 	command := &cobra.Command{
 		Use:     "checksums FILE",
-		Short:   "Run a recording, and print the checksum of every step as CSV",
+		Short:   "Play a recording on the target, and print the checksum of every step as CSV",
 		Example: "  replayd checksums match.replay.jsonl > linux.csv",
 		Args:    recordings(1, 1),
 		RunE: func(command *cobra.Command, paths []string) error {

@@ -18,11 +18,11 @@ func (a *app) checkTargetCommand() *cobra.Command {
 	var name string
 	command := &cobra.Command{
 		Use:   "check-target [FILE]",
-		Short: "Check that a target keeps the protocol, and say how to mend it",
-		Long: `Check that a target keeps the protocol, and say how to mend it.
+		Short: "Check that your game is connected properly, and say what to fix",
+		Long: `Check that your game is connected properly, and say what to fix.
 
-It checks --target, or FILE's target, or else every target in replayd.json. A recording
-supplies a real seed, configuration and start, and is the only way to check inputs.`,
+It checks --target, or FILE's target, or else every target in replayd.json. Name a recording if you have one:
+it supplies a real seed and configuration, and inputs cannot be checked without it.`,
 		Example: "  replayd check-target\n  replayd check-target match.replay --target \"node target.mjs\"",
 		Args:    recordings(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -41,7 +41,7 @@ supplies a real seed, configuration and start, and is the only way to check inpu
 	}
 	f.add(command)
 	addTargetName(command, &name)
-	command.MarkFlagsMutuallyExclusive("name", "target")
+	exclude(command, "name", "target")
 	return command
 }
 
@@ -89,7 +89,7 @@ func (a *app) printChecks(result host.Conformance) {
 	a.out.checklist(rows, "check")
 	verdict := a.out.paint(green, "No fault in "+plain.Line(result.Label))
 	if result.Count(conformance.Fault) > 0 {
-		verdict = a.out.paint(red, plain.Line(result.Label)+" needs mending")
+		verdict = a.out.paint(red, plain.Line(result.Label)+" needs fixing")
 	}
 	var counts []string
 	for _, status := range []conformance.Status{conformance.Fault, conformance.Warning} {

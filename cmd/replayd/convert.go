@@ -26,9 +26,11 @@ func (a *app) convertCommand() *cobra.Command {
 		Short: "Write a recording in another format, trim it, or make a link of it",
 		Long: `Write a recording in another format, trim it, or make a link of it.
 
-IN is a file, - for stdin, or the text of a link. OUT is a file, or - for stdout. With --force it may be IN.
-Its extension picks the format: .replay, .jsonl, .rply for nape-js, or .json for four.js.
-Forge files and key logs also end in .json, so they need --format.
+IN is a file, - for stdin, or the text of a link. OUT is a file, or - for stdout. With --force, OUT may be IN.
+
+OUT's extension picks the format: .replay, .jsonl, .rply for nape-js, or .json for four.js.
+Forge files and key logs also end in .json, so they need --format. The default for stdout is jsonl.
+
 A trimmed recording starts from the last keyframe at or before --from, and keeps its step numbers.`,
 		Example: `  replayd convert match.replay.jsonl match.replay
   replayd convert match.replay bug.replay --from 1200 --to 1500
@@ -50,12 +52,13 @@ A trimmed recording starts from the last keyframe at or before --from, and keeps
 	addRange(command, &request.Edits.From, &request.Edits.To)
 	addFromReset(command, &request.Edits.FromReset)
 	flags.BoolVar(&request.Edits.DropKeyframes, "drop-keyframes", false,
-		"keep only the snapshot that the run starts from")
+		"leave out the keyframes, but keep the snapshot that the run starts from")
 	flags.BoolVar(&request.Edits.DropStates, "drop-states", false, "leave out the recorded states")
 	flags.BoolVar(&request.Edits.DropParts, "drop-parts", false, "leave out the checksums of parts")
 	flags.IntVar(&request.Edits.ChecksumEvery, "checksum-every", 0,
-		"keep one checksum in so many `steps`, and the last")
-	flags.BoolVar(&request.Lossy, "lossy", false, "convert even if the format cannot hold everything")
+		"keep a checksum only every so many `steps`, and at the last")
+	flags.BoolVar(&request.Lossy, "lossy", false,
+		"convert even if the format cannot hold everything, or the new start loses state")
 	flags.IntVar(&request.MaxLength, "max-length", rewrite.DefaultLinkLength,
 		"the most `characters` that a link may have")
 	f.add(command)

@@ -18,11 +18,13 @@ func (a *app) debugCommand() *cobra.Command {
 	var step *int
 	command := &cobra.Command{
 		Use:   "debug A [B...]",
-		Short: "Hold a fresh target just before a step, for your own debugger",
-		Long: `Hold a fresh target just before a step, for your own debugger.
+		Short: "Pause your game just before a step, so that you can attach a debugger",
+		Long: `Pause your game just before a step, so that you can attach a debugger.
 
-It prints the process id and waits. Attach, set breakpoints, and press Enter: the one step runs, with no timeout.
-It is the one that gives --step. The default is the step that bisect finds with the same sides,
+It starts the target, plays up to the step before --step, prints the process id and waits.
+Attach, set breakpoints, and press Enter. That one step then runs, with no timeout.
+
+Without --step, it takes the step that bisect finds with the same arguments,
 or else the one at which the target fails.`,
 		Example: "  replayd debug match.replay.jsonl --target ./mygame --step 1234",
 		Args:    recordings(1, -1),

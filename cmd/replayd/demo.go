@@ -21,10 +21,11 @@ func (a *app) demoCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "See a desync traced to its line in the built-in game, with nothing to set up",
-		Long: "Record a match of the built-in game on a sound and a faulty build, " +
-			"plot where they part, and find the guilty line.",
-		Args: arguments(0),
-		RunE: func(command *cobra.Command, _ []string) error { return a.demo(command.Context(), dir, force) },
+		Long: "Record a match of the built-in game on a correct build and on a faulty one.\n" +
+			"Then plot where they diverge, and find the line of source that causes it.",
+		Example: "  replayd demo",
+		Args:    arguments(0),
+		RunE:    func(command *cobra.Command, _ []string) error { return a.demo(command.Context(), dir, force) },
 	}
 	command.Flags().StringVar(&dir, "dir", "replayd-demo", "the `folder` for the recordings and the plot")
 	addForce(command, &force)

@@ -20,11 +20,13 @@ func (a *app) doctorCommand() *cobra.Command {
 	budget := doctor.DefaultBudget * time.Second
 	command := &cobra.Command{
 		Use:   "doctor FILE",
-		Short: "Run experiments on the target to name the cause",
-		Long: `Run experiments on the target to name the cause.
+		Short: "Find out why your game does not replay a recording",
+		Long: `Find out why your game does not replay a recording.
 
-It runs the recording in many ways that should all give the same run: in fresh processes, at other times,
-with pauses, after a reset, from snapshots. The exit status is 1 if one does not.`,
+It plays the recording in many ways that should all give the same checksums: in fresh processes, with another clock,
+with pauses, after a reset, and from snapshots. Each way is an experiment, and the one that fails points to the cause.
+
+--only never leaves out fresh-runs and recording. The exit status is 1 if a fault is found.`,
 		Example: "  replayd doctor match.replay\n  replayd doctor match.replay --repeat 20 --only fresh-runs",
 		Args:    recordings(1, 1),
 		RunE: func(command *cobra.Command, paths []string) error {
@@ -51,7 +53,7 @@ with pauses, after a reset, from snapshots. The exit status is 1 if one does not
 	command.Flags().IntVar(&settings.Repeat, "repeat", doctor.DefaultRepeat,
 		"the `number` of fresh runs to compare; more catch rarer faults")
 	command.Flags().Var((*positiveTime)(&budget), "budget",
-		"about how much `time` to spend; one whole replay, and confirming a finding, take extra")
+		"about how much `time` to spend; playing the whole file once and confirming a fault take extra")
 	command.Flags().StringSliceVar(&settings.Only, "only", nil,
 		"run only these `experiments`: "+strings.Join(doctor.Names(), ", "))
 	f.addFilter(command)

@@ -20,7 +20,7 @@ func (a *app) findCommand() *cobra.Command {
 		Short: "Find the first step at which an expression holds, or a value changes",
 		Long: `Find the first step at which an expression holds, or a value changes.
 
-An expression sees step, time, checksum, inputs and state. The exit status is 1 if no step is found.`,
+An expression can use step, time, checksum, inputs and state. The exit status is 1 if no step is found.`,
 		Example: `  replayd find match.replay.jsonl --when 'state.bodies[id=17].y < 0'
   replayd find match.replay.jsonl --changes state.score --to 1234 --last`,
 		Args: recordings(1, 1),
@@ -51,7 +51,7 @@ An expression sees step, time, checksum, inputs and state. The exit status is 1 
 	command.Flags().StringVar(&request.Changes, "changes", "",
 		"look for a step at which this field or `expression` has a new value")
 	addRange(command, &request.From, &request.To)
-	command.Flags().BoolVar(&request.Backward, "last", false, "find the last such step")
+	command.Flags().BoolVar(&request.Backward, "last", false, "find the last such step, not the first")
 	return command
 }
 

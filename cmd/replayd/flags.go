@@ -28,7 +28,7 @@ func addForce(command *cobra.Command, force *bool) {
 
 func addFormat(command *cobra.Command, name *string) {
 	formats := strings.Join(format.Writable(), ", ")
-	command.Flags().StringVar(name, "format", "", "write this `format`: "+formats+" (default: by the extension)")
+	command.Flags().StringVar(name, "format", "", "write this `format`: "+formats+" (default: from the extension)")
 }
 
 func addRange(command *cobra.Command, from, to **int) {
@@ -37,7 +37,7 @@ func addRange(command *cobra.Command, from, to **int) {
 }
 
 func addStep(command *cobra.Command, step **int) {
-	command.Flags().Func("step", "the `step` to look at: step N is the state after N steps", setOptional(step))
+	command.Flags().Func("step", "the `step` to look at; step N is the state after N updates", setOptional(step))
 }
 
 func addWhen(command *cobra.Command, expression *string) {
@@ -50,7 +50,7 @@ func addFromReset(command *cobra.Command, fromReset *bool) {
 }
 
 func addStdio(command *cobra.Command, stdio *bool) {
-	command.Flags().BoolVar(stdio, "stdio", false, "run the daemon on stdin and stdout, as serve does anyway")
+	command.Flags().BoolVar(stdio, "stdio", false, "run the daemon, as serve does; for editors that always pass this")
 }
 
 // setOptional is for a number that is nil unless its flag is given.

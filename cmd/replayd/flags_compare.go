@@ -30,16 +30,19 @@ func (f *compareFlags) addAgainst(command *cobra.Command) {
 func (f *compareFlags) addFilter(command *cobra.Command) {
 	command.Flags().StringArrayVar(&f.options.Ignore, "ignore", nil,
 		"let the fields that match this `pattern` differ, such as 'bodies[*].sprite' (repeatable)")
-	command.Flags().Float64Var(&f.options.Tolerance, "tolerance", 0, "let floats differ by up to this `amount`")
+	command.Flags().Float64Var(&f.options.Tolerance, "tolerance", 0,
+		"let floats differ by up to this `amount`; whole numbers must still be equal")
 }
 
 func (f *compareFlags) addLogs(command *cobra.Command) {
 	command.Flags().Func("shift",
-		"add this `number` to the steps of the last checksum log named", setOptional(&f.options.Shift))
+		"add this `number` to every step of the last log on the command line", setOptional(&f.options.Shift))
 	addLogReading(command, &f.read)
 }
 
 func (f *compareFlags) addWatch(command *cobra.Command) {
-	command.Flags().BoolVar(&f.watch, "watch", false, "check again whenever a recording or the target changes")
-	command.Flags().BoolVar(&f.poll, "poll", false, "with --watch, poll for changes, on a mount that gives no events")
+	command.Flags().BoolVar(&f.watch, "watch", false,
+		"check again whenever a recording, the target or replayd.json changes")
+	command.Flags().BoolVar(&f.poll, "poll", false,
+		"with --watch, poll for changes, for a drive or mount that does not report them")
 }

@@ -23,11 +23,11 @@ func addReadFlag(command *cobra.Command, name string, set func(string) error, us
 
 // addReading adds the flags for recordings.
 func addReading(command *cobra.Command, o *format.Options) {
-	addReadFlag(command, "read-as", setText(&o.Format), "read files in this `format`, whatever they look like")
+	addReadFlag(command, "read-as", setText(&o.Format), "read files in this `format`, and do not detect it")
 	addReadFlag(command, "assume-target", func(value string) error {
 		o.Target.Name, o.Target.Version, _ = strings.Cut(value, "@")
 		return nil
-	}, "the target's `name[@version]`")
+	}, "the `name[@version]` of the target that made the file")
 	addReadFlag(command, "assume-fixed-delta-time", setSeconds(&o.FixedDeltaTime),
 		"the time step in `seconds`, such as 0.02 or 1/60")
 	addReadFlag(command, "assume-steps", setCount(&o.Steps), "the `number` of steps in the run")
@@ -44,12 +44,13 @@ func addLogReading(command *cobra.Command, options *format.Options) {
 	addReadFlag(command, "log-checksum", addNames(&o.Checksums),
 		"the `names` of the columns of checksums, with commas between")
 	addReadFlag(command, "log-state", addNames(&o.State), "the `names` of other values that are game state")
-	addReadFlag(command, "log-ignore", addNames(&o.Ignore), "the `names` of values that are not")
+	addReadFlag(command, "log-ignore", addNames(&o.Ignore), "the `names` of values that are not game state")
 	addReadFlag(command, "log-radix", setRadix(&o.Radix), "the `radix` of the checksums, 10 or 16")
 	addReadFlag(command, "log-step-radix", setRadix(&o.StepRadix), "the `radix` of the steps, 10 or 16")
-	addReadFlag(command, "log-match", setCount(&o.Match), "of several matches, take this `number`, from 1")
+	addReadFlag(command, "log-match", setCount(&o.Match),
+		"the `number` of the match to read, from 1, in a log of several")
 	addReadFlag(command, "log-max-rollback", setCount(&o.MaxRollback),
-		"a jump back over more `steps` than this starts a new match")
+		"the most `steps` in a rollback; a longer jump back starts a new match")
 }
 
 func setText(to *string) func(string) error {

@@ -22,9 +22,10 @@ type targetFlags struct {
 
 func (f *targetFlags) add(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.target, "target", "", "the `command` that starts your simulation (default: from replayd.json)")
+	flags.StringVar(&f.target, "target", "", "the `command` that starts your game (default: from replayd.json)")
 	f.addForServing(command)
-	flags.BoolVar(&f.ignoreVersion, "ignore-version", false, "run a target whose version is not the recording's")
+	flags.BoolVar(&f.ignoreVersion, "ignore-version", false,
+		"run the target even if another version made the recording")
 	flags.BoolVar(&f.showLog, "show-log", false, "copy what the target prints to stderr")
 	targetsFlags.put(command, "target", "config", "timeout", "ignore-version", "show-log")
 	addReading(command, &f.read)
@@ -34,7 +35,8 @@ func (f *targetFlags) add(command *cobra.Command) {
 func (f *targetFlags) addForServing(command *cobra.Command) {
 	addConfig(command, &f.config)
 	f.timeout = targets.DefaultTimeout
-	command.Flags().Var((*positiveTime)(&f.timeout), "timeout", "the longest `time` that one call to a target may take")
+	command.Flags().Var((*positiveTime)(&f.timeout), "timeout",
+		"the longest `time` that one call to a target may take; starting gets at least a minute")
 }
 
 func addConfig(command *cobra.Command, path *string) {

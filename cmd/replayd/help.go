@@ -28,6 +28,10 @@ func (s section) put(command *cobra.Command, names ...string) {
 	}
 }
 
+func sectionOf(flag *pflag.Flag) section {
+	return section(strings.Join(flag.Annotations[sectionKey], ""))
+}
+
 // of returns a command's flags in the section.
 func (s section) of(command *cobra.Command) *pflag.FlagSet {
 	set := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -35,7 +39,7 @@ func (s section) of(command *cobra.Command) *pflag.FlagSet {
 	command.Flags().SortFlags = false
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		needless := flag.Name == "help" || flag.Name == "json" && !printsJSON(command)
-		if section(strings.Join(flag.Annotations[sectionKey], "")) == s && !needless {
+		if sectionOf(flag) == s && !needless {
 			set.AddFlag(flag)
 		}
 	})
@@ -57,6 +61,12 @@ func (a *app) addHelp(root *cobra.Command) {
 	}
 }
 
+const readingHelp = `replayd recognises a file's format by its content. Its own recordings need none of these flags.
+They apply to every file of a command. To keep them, or set them for some files only, use "read" in replayd.json.
+
+--assume-* supplies a value that a format cannot store. If the file has that value, the file's is used.
+--log-* says how to read a checksum log, in the commands that take one.`
+
 // readingTopic lists, once, the flags that most commands have and few users need.
 func readingTopic(width int) *cobra.Command {
 	var all cobra.Command
@@ -65,14 +75,7 @@ func readingTopic(width int) *cobra.Command {
 	return &cobra.Command{
 		Use:   "reading",
 		Short: "The flags for other programs' formats and for checksum logs",
-		Long: `A file's format is recognised by its content, ` +
-			`and a .replay or .replay.jsonl file needs none of these flags.
-They apply to every file of a command. To set them for some files only, or for good, use "read" in replayd.json.
-
---assume-* fills in what a format has no place for; where a file says otherwise, the file wins.
---log-* says how to read a checksum log, in the commands that take one.
-
-` + readingFlags.of(&all).FlagUsagesWrapped(width),
+		Long:  readingHelp + "\n\n" + readingFlags.of(&all).FlagUsagesWrapped(width),
 	}
 }
 
@@ -83,11 +86,7 @@ func usage(command *cobra.Command, width int) string {
 			parts = append(parts, title+":\n"+body+"\n")
 		}
 	}
-	if command.HasAvailableSubCommands() {
-		add("Usage", "  "+command.CommandPath()+" COMMAND [flags]")
-	} else {
-		add("Usage", "  "+command.UseLine())
-	}
+	add("Usage", "  "+usageLine(command))
 	add("Examples", command.Example)
 	for _, group := range command.Groups() {
 		add(group.Title, listGroup(command, group.ID))
@@ -109,6 +108,13 @@ func usage(command *cobra.Command, width int) string {
 		parts = append(parts, fmt.Sprintf("For a command's flags, see: %s COMMAND --help\n", command.CommandPath()))
 	}
 	return strings.Join(parts, "\n")
+}
+
+func usageLine(command *cobra.Command) string {
+	if command.HasAvailableSubCommands() {
+		return command.CommandPath() + " COMMAND [flags]"
+	}
+	return command.UseLine()
 }
 
 func listGroup(parent *cobra.Command, group string) string {

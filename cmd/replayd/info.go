@@ -133,7 +133,7 @@ func (a *app) printLogInfo(path string, info host.Info) {
 	}
 	a.printFacts(path, rows, info.Warnings)
 	if digitsOnly {
-		a.out.line("  %s digits alone may be decimal or hex; a comparison takes the radix "+
-			"that suits the other side, and --log-radix settles it", a.out.paint(cyan, "note:"))
+		a.out.line("  %s the checksums have only digits, so they may be decimal or hex; a comparison "+
+			"picks the one that fits the other side, or you can say which with --log-radix", a.out.paint(cyan, "note:"))
 	}
 }

@@ -58,7 +58,7 @@ func (a *app) replaceOldReport(cause error) {
 		file := reportFile(report)
 		err := writeFailureReport(file, cause)
 		if err != nil && !file.IsStream() && file.OwnKind(report) {
-			a.err.warning("the report is that of an earlier run: " + errorText(err))
+			a.err.warning("the report could not be replaced, so it is still that of an earlier run: " + errorText(err))
 		}
 	}
 }

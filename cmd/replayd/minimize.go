@@ -19,13 +19,13 @@ func (a *app) minimizeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "minimize FILE -o OUT",
 		Short: "Shrink a recording to the fewest inputs and steps that still fail",
-		Long: `Shrink a recording to the fewest inputs and steps that still fail. The failure is:
+		Long: `Shrink a recording to the fewest inputs and steps that still fail. The flags say what a failure is:
 
-  with --against   that the second build differs from the target
-  with --when      that the expression holds at some step
-  with neither     that the target crashes or hangs
+  --against CMD   the second build differs from the target
+  --when EXPR     the expression holds at some step
+  neither         the target crashes or hangs
 
-Ctrl-C writes the best so far.`,
+Ctrl-C stops the search, and writes the smallest recording found so far.`,
 		Example: `  replayd minimize crash.replay -o small.replay.jsonl
   replayd minimize match.replay -o small.replay --against "./mygame-old --replayd"
   replayd minimize match.replay -o small.replay --when 'state.players[id=1].health < 0'`,

@@ -93,11 +93,27 @@ func checkFlags(command *cobra.Command, args []string) (err error) {
 	return err
 }
 
+// excludesKey annotates a flag with the flags that it cannot be used with.
+const excludesKey = "excludes"
+
+// exclude refuses a flag together with any of the others. Cobra's own refusal is hard to
+// read, so checkFlag comes first; cobra's mark keeps the others out of completions.
+func exclude(command *cobra.Command, name string, others ...string) {
+	cobra.CheckErr(command.Flags().SetAnnotation(name, excludesKey, others))
+	for _, other := range others {
+		command.MarkFlagsMutuallyExclusive(name, other)
+	}
+}
+
 func checkFlag(command *cobra.Command, flag *pflag.Flag, args []string) error {
 	value := flag.Value.String()
+	excluded := flag.Annotations[excludesKey]
+	clash := slices.IndexFunc(excluded, command.Flags().Changed)
 	switch {
+	case clash >= 0:
+		return fmt.Errorf("--%s and --%s cannot be used together; leave one out", flag.Name, excluded[clash])
 	case flag.Value.Type() == "string" && strings.TrimSpace(value) == "":
-		return fmt.Errorf("--%s is empty", flag.Name)
+		return fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
 	case (flag.Name == "output" || flag.Name == "junit") && value == "-":
 		return fmt.Errorf("--%s must name a file", flag.Name)
 	case flag.Name == "json" && value == "true" && !printsJSON(command):

@@ -33,7 +33,7 @@ func (a *app) plotCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plot A [B...] -o OUT",
 		Short: "Draw where two runs diverge, as SVG or PNG",
-		Long:  "Draw where two runs diverge. The sides are those of bisect, and OUT ends in .svg or .png.",
+		Long:  "Draw where two runs diverge. It compares the same things as bisect. OUT ends in .svg or .png.",
 		Example: `  replayd plot match.replay.jsonl -o divergence.svg
   replayd plot a.replay.jsonl b.replay.jsonl --from 500 --to 700 --field 'bodies[id=17].vx' -o vx.png`,
 		Args: recordings(1, -1),
@@ -72,7 +72,7 @@ func (a *app) plot(ctx context.Context, paths []string, f compareFlags, request 
 	output := request.file.Path
 	request.options.Format = plots.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(output), ".")))
 	if request.options.Format != plots.SVG && request.options.Format != plots.PNG {
-		return fmt.Errorf("%s must end in .svg or .png", output)
+		return fmt.Errorf("the plot's file, %s, must end in .svg or .png", output)
 	}
 	if err := request.file.Check(); err != nil {
 		return err

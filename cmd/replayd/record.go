@@ -17,10 +17,11 @@ func (a *app) recordCommand() *cobra.Command {
 	plan := &request.Plan
 	command := &cobra.Command{
 		Use:   "record [FILE] -o OUT",
-		Short: "Run a recording's inputs, or none, and record what the target does now",
-		Long: `Run a recording's inputs, or none, and record what the target does now: a checksum of every step,
-keyframes, and its present version. The result is then tried on a fresh target.
-With --force, OUT may be FILE.`,
+		Short: "Play a recording's inputs on the target, and write a new recording",
+		Long: `Play a recording's inputs on the target, and write a new recording.
+
+OUT gets a checksum of every step, keyframes, and the target's present version. It is then played once, as a check.
+With no FILE, or past its end, the target runs with no inputs. With --force, OUT may be FILE.`,
 		Example: `  replayd record match.replay -o match.replay --force --ignore-version
   replayd record --target "node target.mjs" --steps 3600 --seed 7 -o idle.replay
   replayd record --name arena -o arena.replay`,
@@ -37,9 +38,9 @@ With --force, OUT may be FILE.`,
 		fmt.Sprintf("the `number` of steps to run (default: FILE's, or %d)", rewrite.DefaultSteps),
 		setOptional(&plan.Steps))
 	flags.IntVar(&plan.KeyframeEvery, "keyframe-every", 60, "take a keyframe every so many `steps`, or 0 for none")
-	flags.IntVar(&plan.StateEvery, "state-every", 0, "record the state every so many `steps`")
+	flags.IntVar(&plan.StateEvery, "state-every", 0, "record the state every so many `steps` (default: never)")
 	flags.Func("seed", "the `seed` that the target is reset with (default: FILE's)", setSeed(&plan.Seed))
-	flags.Func("fixed-delta-time", "the time step in `seconds` (default: FILE's, or 1/60)",
+	flags.Func("fixed-delta-time", "the time step in `seconds`, such as 1/50 (default: FILE's, or 1/60)",
 		setSeconds(&plan.FixedDeltaTime))
 	flags.Func("configuration", "the `JSON` that the target is reset with (default: FILE's)",
 		setJSON(&plan.Configuration))

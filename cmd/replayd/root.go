@@ -23,10 +23,11 @@ func (a *app) rootCommand() *cobra.Command {
 	var stdio bool
 	root := &cobra.Command{
 		Use: "replayd",
-		Long: `replayd finds the step, the field and the cause when a deterministic replay goes wrong.
-It runs your own simulation, the target, on a recording.
+		Long: `replayd finds the step, the field and the line of source at which two runs of a game first differ.
+It compares recordings or logs, and can start your game to play a recording. Your game is then called the target.
 
-Exit status: 0 for same or success, 1 for diverged or a fault found, 2 for could not check or misuse.`,
+Exit status: 0 if the runs are the same or the work is done, 1 if they differ or a fault was found,
+and 2 if replayd could not check.`,
 		Example:       "  replayd demo\n  replayd bisect match.replay.jsonl --target \"node target.mjs\"",
 		Version:       programVersion(),
 		SilenceErrors: true,
@@ -49,7 +50,7 @@ Exit status: 0 for same or success, 1 for diverged or a fault found, 2 for could
 		},
 	}
 	addStdio(root, &stdio)
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value, and nothing else")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as one JSON value")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, command := range commands {

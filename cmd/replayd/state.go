@@ -19,8 +19,11 @@ func (a *app) stateCommand() *cobra.Command {
 	var step *int
 	var recorded bool
 	command := &cobra.Command{
-		Use:     "state FILE --step N",
-		Short:   "Show the state at a step",
+		Use:   "state FILE --step N",
+		Short: "Show the state at a step",
+		Long: `Show the state at a step.
+
+The target plays the recording up to that step. With no target, the state must be in the file.`,
 		Example: "  replayd state match.replay.jsonl --step 600",
 		Args:    recordings(1, 1),
 		RunE: func(command *cobra.Command, paths []string) error {
@@ -58,7 +61,7 @@ func (a *app) state(ctx context.Context, player *host.Player, step int) (host.St
 		return host.StateView{}, err
 	}
 	if view.Checksum != nil && recorded != nil && *view.Checksum != *recorded {
-		a.err.warning(fmt.Sprintf("the target has left the recording: the recorded checksum of step %d is %s",
+		a.err.warning(fmt.Sprintf("the target differs from the recording, whose checksum of step %d is %s",
 			step, recorded))
 	}
 	return view, nil

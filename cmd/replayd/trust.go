@@ -26,8 +26,8 @@ func (a *app) trustCommand() *cobra.Command {
 		Short: "Trust the commands in a replayd.json, until it changes",
 		Long: `Trust the commands in a replayd.json, until it changes.
 
-Recordings come from strangers, often in a folder with other files, so replayd runs
-nothing from a replayd.json that you have not trusted. The default is the nearest one.`,
+A replayd.json names programs to run, and one may come with a stranger's recording. So replayd runs nothing
+from it until you trust it. Without FILE, this takes the nearest one in or above the working directory.`,
 		Example: "  replayd trust\n  replayd trust ../mygame/replayd.json --revoke",
 		Args:    arguments(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -49,7 +49,7 @@ nothing from a replayd.json that you have not trusted. The default is the neares
 			return a.trust(path, !revoke)
 		},
 	}
-	command.Flags().BoolVar(&revoke, "revoke", false, "stop trusting it")
+	command.Flags().BoolVar(&revoke, "revoke", false, "stop trusting the file")
 	addConfig(command, &path)
 	return command
 }

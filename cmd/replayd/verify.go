@@ -35,6 +35,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Use:   "verify PATH...",
 		Short: "Check that recordings still replay to their recorded checksums",
 		Long: `Check that recordings still replay to their recorded checksums.
+
 A PATH is a file, a folder or a pattern such as 'tests/**/boss-*.replay'.`,
 		Example: `  replayd verify recordings/
   replayd verify match.replay.jsonl --watch
@@ -69,27 +70,24 @@ A PATH is a file, a folder or a pattern such as 'tests/**/boss-*.replay'.`,
 	flags.StringVar(&f.expectLog, "expect-log", "",
 		"check the run against the checksums in this `log`, not the recorded ones")
 	flags.BoolVar(&f.update, "update", false,
-		"record again, in place, each file that diverges, is of another version or has no checksums")
+		"rewrite each file that diverges, is from another version or has no checksums")
 	flags.BoolVar(&f.allowUnfinished, "allow-unfinished", false,
-		"let a recording with no end pass for the steps that it has")
+		"let a recording that was cut off pass, if the steps that it has match")
 	flags.IntVarP(&f.jobs, "jobs", "j", 0, "the `number` of files to check at once (default: one for each core)")
 	flags.StringVar(&f.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
 	addForce(command, &f.force)
-	flags.Func("shard", "check only part `i/n` of the files, where i is from 1 to n", func(text string) (err error) {
+	flags.Func("shard", "split the files in n, and check group i, as `i/n`", func(text string) (err error) {
 		f.shard, err = suite.ParseShard(text)
 		return err
 	})
 	flags.BoolVar(&f.gitBisect, "git-bisect", false,
-		"exit as git bisect run needs: 1 for bad, and 125 for a commit that cannot be built or judged")
+		"for git bisect run: exit with 1 for a bad commit, and 125 for one that cannot be built or checked")
 	f.addWatch(command)
 	f.addFilter(command)
 	f.addLogs(command)
-	for _, other := range []string{"expect", "update", "jobs", "junit", "shard", "git-bisect"} {
-		command.MarkFlagsMutuallyExclusive("watch", other)
-	}
-	command.MarkFlagsMutuallyExclusive("update", "git-bisect")
-	command.MarkFlagsMutuallyExclusive("update", "expect-log")
-	command.MarkFlagsMutuallyExclusive("shard", "git-bisect")
+	exclude(command, "watch", "expect", "update", "jobs", "junit", "shard", "git-bisect")
+	exclude(command, "update", "git-bisect", "expect-log")
+	exclude(command, "shard", "git-bisect")
 	return command
 }
 

@@ -33,9 +33,13 @@ func describeResult(r suite.Result) (summary string, remarks []string) {
 	}
 	summary = "compared " + describeCompared(v.Compared)
 	remarks = slices.Clone(v.Notes)
-	if v.Outcome == compare.Diverged {
+	switch {
+	case v.Outcome == compare.Diverged:
 		summary = v.Where()
-	} else if v.Reason != "" {
+	// The file's own warning, among the notes, says that it has no end.
+	case v.Reason == compare.ReasonUnfinished && v.Compared.Count > 0:
+		summary = fmt.Sprintf("could not be checked past step %d", v.Compared.To)
+	case v.Reason != "":
 		summary = v.Reason + "; " + summary
 	}
 	if v.FieldsStep != nil && v.Fields[0].Path != "" {

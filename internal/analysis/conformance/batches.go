@@ -102,7 +102,7 @@ func (c *checker) runInBatches(inputs script, count int) timeline {
 func (c *checker) batch() Result {
 	const mend = "Run count whole steps of fixedDeltaTime, with a checksum after each. " +
 		"Whatever happens once for each request belongs inside that loop."
-	passed := ok("many steps in one request equal the same steps singly")
+	passed := ok("many steps in one request match one step in each")
 	if c.mixedBatch() != nil {
 		return passed
 	}
@@ -111,14 +111,14 @@ func (c *checker) batch() Result {
 		return skip("it needs a run of two steps")
 	}
 	if i := want.differs(c.runInBatches(idle, len(want))); i >= 0 {
-		return fault(mend, "many steps in one request differ from the same steps singly, at step %d", c.first()+1+i)
+		return fault(mend, "many steps in one request differ from one step in each, at step %d", c.first()+1+i)
 	}
 	return passed
 }
 
 func (c *checker) noChecksums() Result {
 	const mend = "Apply the inputs and run the steps whether or not checksums are wanted, " +
-		"and let hashing change nothing."
+		"and do not change the state while hashing."
 	b := c.mixedBatch()
 	if b == nil {
 		child := c.begin()
@@ -130,7 +130,7 @@ func (c *checker) noChecksums() Result {
 		b = &batchRun{sendsUnwanted: runUnhashed(child, singly)}
 		rest := must(runSingly(child, c.script, c.first()+half, c.last()))
 		if c.plain[half:].differs(rest) >= 0 {
-			return fault(mend, `after %d steps with "checksums":false the run is another`, half)
+			return fault(mend, `after %d steps with "checksums":false the run differs`, half)
 		}
 	}
 	if b.sendsUnwanted {
@@ -160,7 +160,7 @@ func (c *checker) parts() Result {
 	case !maps.Equal(b.askedParts, b.ranParts):
 		return fault(mend, "at step %d, run and checksum give different parts", c.last())
 	case differs && !c.failed("inputs"):
-		return fault("Let hashing change nothing.", "asking for parts changes the run, from step %d", step)
+		return fault("Do not change the state while hashing.", "asking for parts changes the run, from step %d", step)
 	}
 	return ok("run and checksum give the same parts")
 }

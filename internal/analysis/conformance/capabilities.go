@@ -9,7 +9,7 @@ import (
 // judgeCalls passes a tour whose calls of a method have left the run as it is, or may have.
 func (c *checker) judgeCalls(t *tour, method string, passed Result) Result {
 	if step, differs := c.differsAt(t.run); differs && !c.failed("fresh-run") {
-		return fault("Let it only read. Look for a sort in place, a random number drawn, or a cache that it fills.",
+		return fault("It must only read. Look for a sort in place, a random number drawn, or a cache that it fills.",
 			"calling %s changes the run, from step %d", method, step)
 	}
 	return passed
@@ -51,8 +51,8 @@ func (c *checker) state() Result {
 		return result
 	}
 	if path, differs := c.compareSecondRun(); differs {
-		return warn("A bisect would name such a field in vain. If it is an engine's own id, which counts on "+
-			"across resets, use one that reset starts again. If it is only for show, leave it out.",
+		return warn("A bisect would blame this field wrongly. If it is an engine's own id, which keeps counting "+
+			"after a reset, use an id that starts again. If it is only for show, leave it out.",
 			"a second run in one process has the same checksums, but differs in %.80s at step %d", path, c.last())
 	}
 	if !c.report.Capabilities.Snapshots || c.failed("snapshot") || c.failed("restore") {

@@ -35,7 +35,7 @@ func constant(run timeline) bool { return len(slices.Compact(slices.Clone(run)))
 // checksumMoves needs evidence that the world moved, since one at rest rightly keeps its checksum.
 func (c *checker) checksumMoves() Result {
 	const mend = "Hash everything that later steps depend on, anew at each call. " +
-		"A checksum that stands still makes every replay pass."
+		"A checksum that never changes makes every replay pass."
 	if len(c.plain) < 2 {
 		return skip("it needs a run of two steps")
 	}

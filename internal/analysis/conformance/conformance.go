@@ -140,7 +140,7 @@ func (c *checker) reportSharedFailure() {
 	}
 	i := slices.IndexFunc(c.report.Checks, func(result Result) bool { return result.Check == "fresh-run" })
 	result := fault("The fault comes and goes, or it takes two kinds of request. "+freshRunMend,
-		"a run with many kinds of request went wrong, though none does by itself: %v", c.sharedFailure)
+		"a run with many kinds of request went wrong, though each kind works by itself: %v", c.sharedFailure)
 	result.Check, result.Method = c.report.Checks[i].Check, c.report.Checks[i].Method
 	c.report.Checks[i] = result.with(note.Doctor, " On a recording, {action} looks for the cause.")
 }
@@ -148,7 +148,7 @@ func (c *checker) reportSharedFailure() {
 func (c *checker) perform(check check) Result {
 	if i := slices.IndexFunc(check.needs, c.failed); i >= 0 {
 		c.blocked[check.name] = c.blocked[check.needs[i]]
-		return skip("mend %s first", c.blocked[check.name])
+		return skip("fix %s first", c.blocked[check.name])
 	}
 	return check.run(c)
 }

@@ -34,7 +34,7 @@ func (c *checker) initialSnapshot() Result {
 	case errors.Is(err, replay.ErrArgument):
 		abortIf(obstacle{err})
 	case refused(err):
-		return fault("If the snapshots' layout has changed, record it again. Otherwise mend restore.", "%v", err)
+		return fault("If the snapshots' layout has changed, record it again. Otherwise fix restore.", "%v", err)
 	case err != nil:
 		return failedCall(err)
 	case !c.report.Capabilities.Snapshots:
@@ -95,14 +95,14 @@ func (c *checker) recorded() Result {
 			c.stop()
 			return c.badInitialSnapshot("it cannot be run from its snapshot of step 0: %v", err)
 		case found.Diverged && (!fromReset.Diverged || found.To < fromReset.To):
-			return c.badInitialSnapshot("its snapshot of step 0 loses state: the run from that leaves the recorded "+
-				"checksums at step %d, and the run from a reset does not", found.To)
+			return c.badInitialSnapshot("its snapshot of step 0 loses state: the run from it differs "+
+				"from the recording at step %d, and the run from a reset does not", found.To)
 		}
 	}
 	switch {
 	case found.Diverged:
 		return warn("The game has changed, or it did something that was not recorded.",
-			"the run leaves the recorded checksums at step %d", found.To).
+			"the run differs from the recorded checksums at step %d", found.To).
 			with(note.Bisect, " {action} names the field.")
 	case found.LastMatch < 0:
 		return skip("it has no checksums in steps %d to %d", c.first()+1, c.last())
@@ -113,7 +113,7 @@ func (c *checker) recorded() Result {
 func (c *checker) badInitialSnapshot(format string, args ...any) Result {
 	mend := "The snapshot is old, since new ones restore well."
 	if c.failed("restore") || c.failed("snapshot") {
-		mend = "Mend the snapshots first."
+		mend = "Fix the snapshots first."
 	}
 	return warn(mend, format, args...).with(note.FromReset, " Record the file again with {record} {action}.")
 }

@@ -15,7 +15,7 @@ func (c *checker) inputs() Result {
 	case !c.report.Capabilities.Inputs:
 		return skip("not declared, so it can play only recordings with no inputs")
 	case c.Recording == nil:
-		return skip("name a recording, as only that has inputs that this game takes")
+		return skip("name a recording, to supply inputs that this game takes")
 	case len(inputs) == 0:
 		return skip("the recording has none in steps %d to %d", c.first(), c.last())
 	}
@@ -32,13 +32,13 @@ func (c *checker) inputs() Result {
 	// Inputs may do nothing, but these did something when they were recorded.
 	case noEffect && afterInput:
 		return fault(inputsMend, "they are ignored: the run is the same without them, "+
-			"and leaves the recording at step %d, just after one", found.To)
+			"and differs from the recording at step %d, just after an input", found.To)
 	case noEffect:
 		return warn("That is right if these inputs do nothing. Otherwise apply them, and hash what they change.",
 			"the run is the same without the %d inputs", len(inputs))
 	case found.Diverged && c.inputsAreLate(found.To):
 		return fault(inputsMend+" The game must record them at that same point.", "they act a step late: "+
-			"the run leaves the recording at step %d, but keeps to it if each is sent a step sooner", found.To)
+			"the run differs from the recording at step %d, but matches it if each is sent a step sooner", found.To)
 	}
 	return ok("%d inputs change the run, alike in long and short requests", len(inputs))
 }

@@ -14,7 +14,7 @@ var (
 		"Put all that later steps depend on in the snapshot, by value, and have restore set all of it: " +
 			"generators, counters, held inputs, the order of lists, the solver's caches. " +
 			"If the engine's snapshots cannot be exact, do not declare them."}
-	usedProcess = restorePlace{"in the process that has run on",
+	usedProcess = restorePlace{"in a process that has run further",
 		"A fresh process restores it well, so restore fails to clear something that earlier steps left: " +
 			"a cache, a contact list, a solver's order."}
 )
@@ -44,7 +44,7 @@ func (c *checker) restore() Result {
 			return inFresh
 		}
 		if c.failed("second-reset") {
-			return skip("mend second-reset first")
+			return skip("fix second-reset first")
 		}
 		return inUsed
 	}

@@ -61,7 +61,7 @@ func (c *checker) runPlainly(child *process.Child) Result {
 
 // judgeEarlyEnd is for a plain run that failed after some steps. That is no fault in a match that nobody played.
 func (c *checker) judgeEarlyEnd(run timeline, err error) Result {
-	const mend = "That is fine if the game is over by then. Otherwise mend the step."
+	const mend = "That is fine if the game is over by then. Otherwise fix the step."
 	step := c.first() + len(run)
 	switch excused := c.mayDislikeOurSetup(err); {
 	case excused && len(run) > 0:
@@ -71,7 +71,7 @@ func (c *checker) judgeEarlyEnd(run timeline, err error) Result {
 		err = needsRecording(err)
 	case c.singleRun() && c.Recording != nil && runs.MayBeGameOver(err) && c.againstRecording(run, nil).Diverged:
 		c.plain = run
-		return warn(mend, "it leaves the recording, and then runs only to step %d: %v", step, err)
+		return warn(mend, "it differs from the recording, and then runs only to step %d: %v", step, err)
 	}
 	panic(abort{err})
 }
@@ -97,7 +97,7 @@ func (c *checker) runChecksums() Result {
 	run, asked := t.run, t.asked
 	i := run.differs(asked[1:])
 	if i < 0 {
-		return c.judgeCalls(t, "checksum", ok("are those of the steps reached"))
+		return c.judgeCalls(t, "checksum", ok("each belongs to the step just run"))
 	}
 	early := run[i] == asked[i]
 	for n := range run {
@@ -121,7 +121,7 @@ func (c *checker) countZero() Result {
 		return fault(mend, "%v", err)
 	}
 	if step, differs := c.differsAt(run); differs {
-		return fault(mend, "after a run of 0 steps, step %d is another", step)
+		return fault(mend, "a run of 0 steps changes the checksum of step %d", step)
 	}
 	return ok("a run of 0 steps changes nothing")
 }

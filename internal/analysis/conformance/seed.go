@@ -23,7 +23,7 @@ func (c *checker) seed() Result {
 	}
 	abortIf(err)
 	if small == 1 {
-		return warn("If the game uses chance, seed its generator in reset and hash the generator's state. "+
+		return warn("If the game uses random numbers, seed its generator in reset and hash the generator's state. "+
 			"If not, all is well.", "%d seeds all begin the same run", len(seedOffsets))
 	}
 	large, err := c.countRuns(child, 1<<60)

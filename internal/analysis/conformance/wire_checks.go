@@ -81,7 +81,7 @@ func (c *checker) exit() Result {
 	}
 	if !exited {
 		return fault("Leave the loop at the end of stdin, and stop any timers and threads. "+
-			"Until then replayd waits half a second for each copy, and kills it.",
+			"Otherwise replayd waits half a second for each process, and then kills it.",
 			"it still runs %v after stdin was closed", c.Command.Timeout)
 	}
 	return ok("exits when stdin closes")

@@ -236,7 +236,7 @@ func TestASoundChildProcessGetsNoFinding(t *testing.T) {
 
 func TestAShortBudgetHidesNoDivergenceAndClaimsNoCause(t *testing.T) {
 	for flags, want := range map[string]expectation{
-		"bug=35":            {Unexplained, 35, "", "the budget took the experiments only to step"},
+		"bug=35":            {Unexplained, 35, "", "the experiments ran out of time at step"},
 		"bug=35 build=a":    {OutOfTime, 35, "", "This build made"},
 		"chance=35 build=a": {Nondeterministic, 35, "position", ""},
 	} {

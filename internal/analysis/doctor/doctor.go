@@ -133,7 +133,7 @@ func (d *doctor) runExperiments(ctx context.Context) (err error) {
 	d.mergeRepeats()
 	replayed, err := d.tryRecording(ctx)
 	if errors.Is(err, errConstantChecksum) {
-		return fmt.Errorf("%s cannot be called sound: %w", d.source.Label, err)
+		return fmt.Errorf("%s could not be fully checked: %w", d.source.Label, err)
 	}
 	if err != nil {
 		replayed = broken(err)
@@ -153,8 +153,8 @@ func (d *doctor) checkFinished() error {
 		case ourBug || name == recorded:
 			return err
 		default:
-			return fmt.Errorf("the experiment %s could not be run, so %s cannot be called sound; "+
-				"mend this, or run only the other experiments: %w", name, d.source.Label, err)
+			return fmt.Errorf("the experiment %s could not be run, so %s is not fully checked; "+
+				"fix this, or run only the other experiments: %w", name, d.source.Label, err)
 		}
 	}
 	return nil

@@ -36,7 +36,7 @@ func (c Cause) IsPlainDivergence() bool {
 }
 
 var meanings = map[Cause]string{
-	Nondeterministic: "Something besides the recording decides the run: the order of a hash map, " +
+	Nondeterministic: "The run depends on something that is not in the recording: the order of a hash map, " +
 		"an unseeded generator, a clock, threads, addresses or uninitialised memory.",
 	UnstableChecksum: "The checksum depends on something besides the state: a hasher with a random key, " +
 		"an address, padding, the order of a map, or a field that the state does not show.",
@@ -48,19 +48,19 @@ var meanings = map[Cause]string{
 		"Record it again, with replayd record.",
 	WallClock: "The simulation reads real time. Derive all time from the step number and the time step.",
 	ObserverEffect: "Looking at the simulation changes it: the call sorts in place, fills a cache, " +
-		"or draws from the game's generator. Give local effects a generator of their own.",
+		"or takes a number from the game's random generator. Give local effects a generator of their own.",
 	ChecksumBlindSpot: "The checksum misses a field that differs, so a divergence shows late or never. " +
 		"Hash and initialise the field, or ignore it if it is only for show.",
 	InputShift: "The recorder and the target disagree on when an input applies. " +
 		"The inputs of step N apply after its checksum, and before the step that gives N+1.",
 	BuildDiffers: "The recording was made by other code, or with another compiler, processor or library. " +
 		"If the change is meant, record it again.",
-	UnrecordedChange: "The live game changed its state outside a step, as a renderer does that draws from the game's " +
-		"generator. Or it used an input, an option, a file or the date that was not recorded.",
+	UnrecordedChange: "The live game changed its state outside a step, such as by taking a random number while " +
+		"drawing. Or it used an input, an option, a file or the date that was not recorded.",
 	Unexplained: "Either another build made the recording (build-differs), or the live game changed its state " +
 		"outside a step or used something that was not recorded (unrecorded-change). To tell them apart, " +
 		"record the live game again with this build. If that recording replays, it was the build.",
-	OutOfTime: "The experiments that could name the cause did not get that far. Run the doctor with a larger budget.",
+	OutOfTime: "The experiments ran out of time before they reached that step. Run the doctor with a larger budget.",
 }
 
 // restoreDoesNotClear is what an IncompleteSnapshot means if only a process that has run restores wrongly.

@@ -189,6 +189,6 @@ func (d *doctor) judgeBatch(ctx context.Context, batch restoreBatch, allowed tim
 		result = passed("%d restored into fresh processes, the last at step %d", tried, steps[tried-1])
 		return result.cutShortIf(timedOut, reached), nil
 	}
-	result.detail = fmt.Sprintf("%d of %d restored went wrong", len(result.findings), tried)
+	result.detail = fmt.Sprintf("%d of %d went wrong after a restore", len(result.findings), tried)
 	return result, nil
 }

@@ -152,7 +152,7 @@ func (d *doctor) blameInitialSnapshot(ctx context.Context, step int) (verdict, e
 	}
 	got, failure := d.follow(ctx, d.fromResetAlone, step, states, 0)
 	if failure != nil || got.differs {
-		return passed("a reset does no better"), context.Cause(ctx)
+		return passed("a run from a reset does not match the recording either"), context.Cause(ctx)
 	}
 	other, err := d.fromReset(ctx, step)
 	if err != nil {

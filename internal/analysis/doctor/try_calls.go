@@ -35,7 +35,7 @@ func (d *doctor) tryChecksumCalls(ctx context.Context, allowed time.Duration) (v
 	rarely := variation{
 		cause:   ObserverEffect,
 		subject: `A run that is asked for "checksum" only now and then`,
-		tried:   "asked twice a step, and rarely",
+		tried:   "asking for checksums twice a step, and only rarely",
 	}
 	// The gaps grow, so that the step is near where the runs differ, and long gaps are tried too.
 	rarely.script = func(p *probe) {
@@ -57,7 +57,7 @@ func calling[T any](d *doctor, method string, call func(*runs.Walker, context.Co
 	return variation{
 		cause:   ObserverEffect,
 		subject: fmt.Sprintf("A run that is also asked for %q between steps", method),
-		tried:   fmt.Sprintf("up to %d calls on the way", len(steps)),
+		tried:   fmt.Sprintf("up to %d calls between steps", len(steps)),
 		script:  visiting(steps, d.horizon, func(p *probe) { ask(p, call) }),
 	}
 }

@@ -75,7 +75,7 @@ func (d *doctor) tryClock(ctx context.Context, allowed time.Duration) (verdict, 
 	if result.result != Failed && unstable != nil {
 		if fields := d.unixTimeFields(ctx, unstable.Step); len(fields) > 0 {
 			return failed(newFinding(WallClock, unstable.Step,
-				"Two fresh runs first differ at step %d, and only in holding the time at which each ran.",
+				"Two fresh runs first differ at step %d, and only in fields that hold the current time.",
 				unstable.Step).withFields(fields)), nil
 		}
 	}

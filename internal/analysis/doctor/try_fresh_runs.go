@@ -53,7 +53,7 @@ func (d *doctor) tryFreshRuns(ctx context.Context, share time.Duration) (verdict
 		}
 		return result, nil
 	}
-	subject := fmt.Sprintf("Of %d fresh runs, %d left the first. They", len(timelines), len(differAt))
+	subject := fmt.Sprintf("Of %d fresh runs, %d did not match the first. They", len(timelines), len(differAt))
 	return failed(d.unstableFinding(ctx, slices.Min(differAt), subject)), nil
 }
 

@@ -40,7 +40,7 @@ func (c inputChange) applyTo(inputs []sim.Input, first int) []sim.Input {
 func needsInputsBeforeDivergence(d *doctor) string {
 	switch {
 	case !d.againstFile.Diverged:
-		return "the target keeps to the recorded checksums as far as the experiments got"
+		return "the recorded checksums match as far as the experiments got"
 	case len(d.recording.InputsBetween(d.first, d.againstFile.To+slices.Max(shifts))) == 0:
 		return "there are no inputs before the divergence"
 	}
@@ -75,7 +75,7 @@ func (d *doctor) tryInputShifts(ctx context.Context, allowed time.Duration) (ver
 			continue
 		}
 		evidence := fmt.Sprintf(
-			"The target leaves the recording at step %d, but gives all its checksums up to step %d once %s.",
+			"The target differs from the recording at step %d, but matches it up to step %d once %s.",
 			d.againstFile.To, got.reached, d.describeChange(change))
 		if change.shift == 0 {
 			// That input may also be one that another build ignored.

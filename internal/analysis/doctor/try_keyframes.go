@@ -33,7 +33,7 @@ func needsKeyframes(d *doctor) string {
 		needsHarmlessSnapshots(d),
 		unless(len(all) > 0, "the recording has no keyframes"),
 		unless(len(upTo(all, d.againstFile.LastMatch)) > 0,
-			"no checksum shows that a keyframe is of the run that this target gives"),
+			"no recorded checksum shows that the keyframes are from the same run as this target's"),
 	)
 }
 
@@ -85,7 +85,7 @@ func (d *doctor) judgeKeyframe(ctx context.Context, r restoration) (verdict, err
 		finding.Cause, finding.Meaning = StaleKeyframes, meanings[StaleKeyframes]
 	}
 	if r.step == d.first && d.startIsInDoubt() {
-		hint := note.New("recordRestoresSnapshot", "Recording it again restores this snapshot too.")
+		hint := note.New("recordRestoresSnapshot", "A new recording of this file would start from the same snapshot.")
 		finding.addNotes(hint.With(note.Remedy{Action: note.FromReset, Advice: " To prevent that, use {action}."}))
 	}
 	finding.Evidence += " A new snapshot of that step restores well."

@@ -86,10 +86,10 @@ func (d *doctor) startSecondReplay(ctx context.Context) (await func() outcome) {
 // leavesRecording is for a divergence of a target that has a fault.
 func (d *doctor) leavesRecording(step int) verdict {
 	if _, finding := d.findFirst(hasCause(IncompleteSnapshot)); finding != nil {
-		finding.addHint("plainRunDiverges", "A plain run also leaves the recording by step %d. "+
+		finding.addHint("plainRunDiverges", "A plain run also differs from the recording by step %d. "+
 			"This fault explains that only if the live game restored a snapshot.", step)
 	}
-	return verdict{result: Failed, detail: fmt.Sprintf("the target leaves the recording by step %d", step)}
+	return verdict{result: Failed, detail: fmt.Sprintf("the target differs from the recording by step %d", step)}
 }
 
 // explainDivergence is for a replay that leaves the recording, on a target in which no fault was found.
@@ -99,7 +99,7 @@ func (d *doctor) explainDivergence(
 	step := *bisected.Step
 	if d.horizon == d.recording.LastStep() && neverChanges(d.straight) && d.againstFile.Diverged {
 		if result, _ := d.judgeConstantChecksum(ctx, d.straight); result.result == Failed {
-			result.detail = fmt.Sprintf("the target leaves the recording by step %d", step)
+			result.detail = fmt.Sprintf("the target differs from the recording by step %d", step)
 			return result, nil
 		}
 	}
@@ -163,11 +163,11 @@ func (d *doctor) divergenceFinding(earliest, step int) Finding {
 		where = fmt.Sprintf("somewhere from step %d to %d", earliest, step)
 	}
 	cause, origin := d.compareBuilds()
-	evidence := fmt.Sprintf("The target is sound in every experiment that ran, yet leaves the recording %s. %s",
+	evidence := fmt.Sprintf("The target passed every experiment that ran, but differs from the recording %s. %s",
 		where, origin)
 	if covered := d.report().Covered; covered < step {
 		evidence = fmt.Sprintf(
-			"The target leaves the recording %s, but the budget took the experiments only to step %d. %s",
+			"The target differs from the recording %s, but the experiments ran out of time at step %d. %s",
 			where, covered, origin)
 		if cause != Unexplained {
 			cause = OutOfTime
@@ -178,7 +178,7 @@ func (d *doctor) divergenceFinding(earliest, step int) Finding {
 	return newFinding(cause, step, "%s", evidence)
 }
 
-// compareBuilds returns why a sound target leaves the recording, and a sentence on how that is known.
+// compareBuilds returns why a sound target differs from the recording, and a sentence on how that is known.
 func (d *doctor) compareBuilds() (Cause, string) {
 	made, own := d.recording.Header().Target, d.source.Info
 	switch {

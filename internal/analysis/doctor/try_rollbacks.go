@@ -31,7 +31,7 @@ func (d *doctor) tryRollbacks(ctx context.Context, allowed time.Duration) (verdi
 		result, err = d.try(ctx, variation{
 			cause: IncompleteSnapshot, script: d.rollBack(steps, compared),
 			subject: "A run that rolled back to its own snapshot",
-			tried:   "short rollbacks on every step of some stretches",
+			tried:   "short rollbacks at every step of a few ranges",
 		}, allowed)
 		if err != nil || result.result == Failed {
 			break

@@ -56,7 +56,7 @@ func (d *doctor) tryStates(ctx context.Context, allowed time.Duration) (result v
 	case err != nil || result.result == Failed:
 		return result, err
 	case lastCompared == d.first:
-		return skipped("no two states past the first could be compared"), nil
+		return skipped("no states after the first step could be compared"), nil
 	}
 	result = passed("%d states of two runs, to step %d", compared, lastCompared)
 	return result.cutShortIf(lastSampled < d.horizon, lastSampled), nil

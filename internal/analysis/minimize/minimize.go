@@ -150,11 +150,11 @@ func (s *search) explainAbsence(found outcome) error {
 	case found.fault != nil:
 		return found.fault
 	case found.crashed != nil && s.Against != nil:
-		return fmt.Errorf("a build failed before the two differed; "+
-			"to shrink that, make it the target and name no second build: %w", found.crashed)
+		return fmt.Errorf("one build crashed or hung before the two differed; "+
+			"to shrink that failure, make it the target and name no second build: %w", found.crashed)
 	case found.crashed != nil:
 		return fmt.Errorf("the target failed before the expression held; "+
-			"to shrink that, give no expression: %w", found.crashed)
+			"to shrink that failure, give no expression: %w", found.crashed)
 	case s.Against != nil:
 		return fmt.Errorf("%w: %s and %s agree at all of %s", ErrNoFailure, s.Target.Label, s.Against.Label, steps)
 	case s.When != nil && len(found.missing) > 0:
@@ -217,7 +217,7 @@ func (s *search) report(ctx context.Context, stopped error) Report {
 			r.Warnings = append(r.Warnings, text)
 		}
 	}
-	warn(r.Interrupted, "the search was interrupted, so this is only the best so far; minimize it to go on")
+	warn(r.Interrupted, "the search was interrupted, so this is only the best so far; minimize the result to go on")
 	warn(stopped != nil && !r.Interrupted,
 		fmt.Sprintf("the search could not go on, so this is only the best so far: %v", stopped))
 	warn(s.flaky.Load(), "the failure does not show in every run of the same inputs, "+
@@ -225,7 +225,7 @@ func (s *search) report(ctx context.Context, stopped error) Report {
 	warn(s.best.whyNoChecksums != "",
 		s.best.whyNoChecksums+", so the result has no checksums; replayd doctor looks for the cause")
 	warn(s.Target.Outdated() || s.Against != nil && s.Against.Outdated(),
-		"a program changed during the search, so the result may be of either build")
+		"a program changed during the search, so the result may come from the old build or the new one")
 	return r
 }
 

@@ -30,7 +30,8 @@ func (s *search) shrink(ctx context.Context) error {
 func (s *search) dropInputs(ctx context.Context) error {
 	for size := len(s.best.inputs); size > 0; {
 		before := len(s.best.inputs)
-		err := s.sweep(ctx, fmt.Sprintf("leaving out %d", size), func(from int, yield func(int, script) bool) {
+		activity := fmt.Sprintf("leaving out %d at a time", size)
+		err := s.sweep(ctx, activity, func(from int, yield func(int, script) bool) {
 			for i := from; i < len(s.best.inputs); i += size {
 				if !yield(i, s.best.without(i, size)) {
 					return

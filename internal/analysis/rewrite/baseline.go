@@ -35,7 +35,7 @@ func newBaseline(ctx context.Context, run *runs.Run, old *replay.Recording, spoo
 	}
 	err := r.takeSamples(ctx, samples, old.LastStep())
 	if mismatch, ok := errors.AsType[*runs.Mismatch](err); ok {
-		err = fmt.Errorf("a run of %s from which keyframes or states are taken leaves the others at step %d",
+		err = fmt.Errorf("taking keyframes or states changes the run on %s, from step %d",
 			source.Label, mismatch.Step)
 		err = cmp.Or(source.CheckUnchanged(), err)
 	}

@@ -59,11 +59,11 @@ func TestNoBaselineComesFromAnUnsoundTarget(t *testing.T) {
 	old := new(simtest.Build).Record(t, simtest.Take{Steps: 100, ChecksumEvery: 50, KeyframeEvery: 30, StateEvery: 45})
 	for want, build := range map[string]*simtest.Build{
 		"not deterministic: two fresh runs of the same recording differ at step 7": {RandomFrom: 7},
-		"from step 98 to 99":           {CrashAt: 99},
-		"leaves the others at step 50": {SnapshotDisturbs: true},
-		"leaves the others at step 1":  {StateDisturbs: true},
-		"it has keyframes":             {NoSnapshots: true},
-		"it has states":                {NoState: true},
+		"from step 98 to 99": {CrashAt: 99},
+		", from step 50":     {SnapshotDisturbs: true},
+		", from step 1":      {StateDisturbs: true},
+		"it has keyframes":   {NoSnapshots: true},
+		"it has states":      {NoState: true},
 	} {
 		if _, err := newBaseline(t.Context(), runOn(t, build, old), old, tempSpool(t)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

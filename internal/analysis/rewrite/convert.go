@@ -68,7 +68,7 @@ func (c Conversion) checkFits(ctx context.Context, original *replay.Recording, l
 	case len(losses) > 0 && !c.Lossy:
 		return &LossError{c.Out.Format, losses}
 	case c.MaxLength < 0:
-		return refuse("the length of a link cannot be %d", c.MaxLength)
+		return refuse("the longest link allowed cannot be %d characters; give a positive number", c.MaxLength)
 	case c.Out.Format == LinkFormat:
 		return checkLink(ctx, original, c.Edits, cmp.Or(c.MaxLength, DefaultLinkLength))
 	}
@@ -94,7 +94,7 @@ func explainRange(edits Edits, original, edited *replay.Recording, remarks *Rema
 	}
 }
 
-const startUnchecked = "it is unchecked whether the recording still replays from %s: %s"
+const startUnchecked = "it was not checked whether the recording still replays from %s: %s"
 
 func tryNewStart(
 	ctx context.Context, original, edited *replay.Recording, target OptionalTarget, remarks *Remarks,

@@ -24,7 +24,8 @@ func Record(
 ) (Written, error) {
 	if out.Format == LinkFormat {
 		remedy := note.Remedy{Action: note.Convert, Advice: " with {action}"}
-		return Written{}, note.Wrap("recordsNoLink", refuse("record to a file, and make the link from that"), remedy)
+		err := refuse("a link cannot be recorded directly; record to a file, and make the link from that")
+		return Written{}, note.Wrap("recordsNoLink", err, remedy)
 	}
 	script, err := newScript(ctx, from.Recording, plan)
 	if err != nil {

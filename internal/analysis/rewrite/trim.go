@@ -107,7 +107,7 @@ func keyframeDifference(ctx context.Context, original, trimmed *replay.Recording
 	case step == runs.NoMismatch:
 		return ""
 	case len(fields) == 0:
-		return fmt.Sprintf("on %s it has another checksum at step %d than a run from the start", source.Label, step)
+		return fmt.Sprintf("on %s its checksum of step %d differs from a run from the start", source.Label, step)
 	default:
 		return fmt.Sprintf("on %s it leaves %s different from a run from the start, first at step %d",
 			source.Label, statedigest.Describe(fields), step)

@@ -38,7 +38,7 @@ func UpdateBaseline(ctx context.Context, run *runs.Run, file *format.File) error
 	}
 	_, change, err := file.Reload()
 	if err != nil || change != format.Unchanged || run.Source().KnownChange() != nil {
-		return cmp.Or(err, errors.New("it or its target changed meanwhile; run this again"))
+		return cmp.Or(err, errors.New("the file or its target changed during the update; run this again"))
 	}
 	return format.WriteFile(file.Path, file.Format, baseline)
 }

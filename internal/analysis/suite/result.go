@@ -74,8 +74,8 @@ func (rules Rules) Judge(file string, verdict compare.Verdict, expectations []Ex
 	inDoubt := verdict.Reason != "" && verdict.Reason != compare.ReasonConstant
 	if verdict.Unfinished && !rules.AllowUnfinished && verdict.Outcome != compare.Diverged {
 		inDoubt = true
-		why := note.New("unfinished", "A recording with no end does not pass, since the rest of its run is missing.")
-		const advice = " If the steps that it has are enough, pass {action}."
+		why := note.New("unfinished", "Only a whole recording passes.")
+		const advice = " If the steps that this one has are enough, use {action}."
 		allow := note.Remedy{Action: note.AllowUnfinished, Advice: advice}
 		verdict.Withhold(compare.ReasonUnfinished, why.With(allow))
 	}
