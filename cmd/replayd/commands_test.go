@@ -38,10 +38,14 @@ func signature(flag *pflag.Flag) string {
 	if kind := flag.Value.Type(); strings.HasSuffix(kind, "Array") || strings.HasSuffix(kind, "Slice") {
 		text += ", repeatable"
 	}
-	if !slices.Contains([]string{"", "0", "false", "[]"}, flag.DefValue) {
+	if hasDefault(flag) {
 		text += ", default " + flag.DefValue
 	}
 	return text
+}
+
+func hasDefault(flag *pflag.Flag) bool {
+	return !slices.Contains([]string{"", "0", "false", "[]"}, flag.DefValue)
 }
 
 func TestAFlagMeansTheSameInEveryCommand(t *testing.T) {
@@ -74,19 +78,25 @@ func TestFrozenCommands(t *testing.T) {
 		slices.Sort(flags)
 		list.WriteString(strings.Join(flags, ""))
 	}
-	path := simtest.Root(t, "testdata", "commands.txt")
+	if diff := diffFromFile(t, list.String(), "testdata", "commands.txt"); diff != "" {
+		t.Errorf("Commands and flags are promised for good. If this only adds to them, run with REPLAYD_UPDATE=1 (-frozen +now):\n%s", diff)
+	}
+}
+
+// diffFromFile compares a text with a file of the repository. With REPLAYD_UPDATE set, it writes the file first.
+func diffFromFile(t *testing.T, text string, names ...string) string {
+	t.Helper()
+	path := simtest.Root(t, names...)
 	if os.Getenv("REPLAYD_UPDATE") != "" {
-		if err := os.WriteFile(path, []byte(list.String()), 0o666); err != nil {
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	frozen, err := os.ReadFile(path)
+	stored, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(strings.ReplaceAll(string(frozen), "\r", ""), list.String()); diff != "" {
-		t.Errorf("Commands and flags are promised for good. If this only adds to them, run with REPLAYD_UPDATE=1 (-frozen +now):\n%s", diff)
-	}
+	return cmp.Diff(strings.ReplaceAll(string(stored), "\r", ""), text)
 }
 
 func TestEveryExampleInTheHelpIsAccepted(t *testing.T) {
