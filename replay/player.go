@@ -72,7 +72,7 @@ func NewPlayer(recording *Recording, target sim.Target, options PlayerOptions) (
 	case recording == nil || target == nil:
 		return nil, argumentError("a player needs a recording and a target")
 	case recording.header.FixedDeltaTime <= 0:
-		return nil, argumentError("the recording was not made by a Builder")
+		return nil, argumentError("the recording is a zero value; read one from a file, or make one with a Builder")
 	case options.MaxSubSteps < 0:
 		return nil, argumentError("MaxSubSteps must not be negative, but is %d", options.MaxSubSteps)
 	}

@@ -205,7 +205,7 @@ func (r *Recorder) cannotDrive() error {
 	case r.writer.closed:
 		return closedError()
 	case r.rollback != nil:
-		return stateError("the recorder is under a Rollback, which alone drives the target")
+		return stateError("a Rollback runs this recorder's target; give inputs and steps to the Rollback instead")
 	default:
 		return stateError("the target failed in step %d, so its state is unknown; close the recorder", r.step)
 	}

@@ -68,7 +68,7 @@ func (o RecorderOptions) settled(can sim.Capabilities) (RecorderOptions, error) 
 	case o.FirstStep != 0 && o.NoInitialSnapshot:
 		return o, argumentError("a recording that starts at step %d needs a snapshot of that step", o.FirstStep)
 	case o.KeepSeconds > 0 && o.KeepSeconds < KeepAll && o.KeyframeEvery == 0:
-		return o, argumentError("a ring of the last %v seconds starts from a keyframe, "+
+		return o, argumentError("a recording of only the last %v seconds starts from a keyframe, "+
 			"so it needs keyframes and a target that has snapshots", o.KeepSeconds)
 	}
 	return o, checkAmount("time to keep", o.KeepSeconds)

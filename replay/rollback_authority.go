@@ -36,7 +36,7 @@ func (r *Rollback) Accept(step int, snapshot []byte) error {
 	truth.snapshot = append([]byte(nil), snapshot...)
 
 	if !predicted || truth.checksum != r.slots[step].checksum {
-		r.stopRecording(fmt.Sprintf("the authoritative snapshot of step %d is not what the inputs led to", step))
+		r.stopRecording(fmt.Sprintf("the authoritative snapshot of step %d differs from the simulated state", step))
 	}
 	r.slot(step).observation = truth
 	r.confirmed = max(r.confirmed, step)

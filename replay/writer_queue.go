@@ -145,7 +145,7 @@ func (q *queue) flush() {
 func (q *queue) close() {
 	if q.sink != nil {
 		if err := q.sink.Close(); limits.IsRefusal(err) {
-			q.fail(fmt.Errorf("the recording is whole, but will not open: %w", err))
+			q.fail(fmt.Errorf("the recording was written in full, but a reader will refuse it: %w", err))
 		} else {
 			q.check(err)
 		}

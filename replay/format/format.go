@@ -110,5 +110,5 @@ func explainUnknown(text []byte) error {
 		}
 	}
 	firstLine, _, _ := bytes.Cut(trimmed, []byte{'\n'})
-	return fmt.Errorf("%w, but it starts with %.30q", unknown, firstLine)
+	return fmt.Errorf("%w; the file starts with %.30q", unknown, firstLine)
 }

@@ -124,8 +124,8 @@ func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
 	for _, c := range [][2]string{
 		{"", ": the file is empty"},
 		{"\ufeff \r\n", ": the file is empty"},
-		{"name,score\n1,2\n", ": " + unknown + `, but it starts with "name,score"`},
-		{"\x89PNG\x1b", ": " + unknown + `, but it starts with "\x89PNG\x1b"`},
+		{"name,score\n1,2\n", ": " + unknown + `; the file starts with "name,score"`},
+		{"\x89PNG\x1b", ": " + unknown + `; the file starts with "\x89PNG\x1b"`},
 		{`{"formatVersion":9,"passType":"ticket"}`, ": " + unknown},
 		{`{"replay":{"ticks":[]}}`, ": " + unknown},
 		{`{replay:1}`, ":1:2: invalid JSON"},

@@ -88,7 +88,7 @@ func TestARecordingUnderATitleIsNoLog(t *testing.T) {
 func TestOptionsThatAFileOverrulesAreToldOf(t *testing.T) {
 	path := saved(t, `{"replay":1,"seed":7}`+"\n"+`{"step":3,"end":true}`)
 	file, err := format.Options{Seed: "8", Steps: 3}.ReadFile(path)
-	if err != nil || file.Recording.Header().Seed != "7" || len(file.Warnings) != 1 || !strings.Contains(file.Warnings[0], "the seed that was given, 8, is not used") {
+	if err != nil || file.Recording.Header().Seed != "7" || len(file.Warnings) != 1 || !strings.Contains(file.Warnings[0], "the seed that you gave, 8, is ignored") {
 		t.Fatalf("%v, %v", file, err)
 	}
 	_, err = format.Options{Format: "replay"}.ReadFile(path)

@@ -37,7 +37,8 @@ func openPipe(path string) (*os.File, error) {
 	file, err := os.Open(path)
 	if !timeout.Stop() && err == nil {
 		_ = file.Close()
-		return nil, fmt.Errorf("this is a pipe, and nothing opened it for writing within %v", pipeTimeout)
+		return nil, fmt.Errorf("this is a pipe, and nothing opened it for writing within %v; "+
+			"start the program that writes to it first", pipeTimeout)
 	}
 	return file, err
 }

@@ -113,7 +113,7 @@ func (o Options) unusedWarnings(recording *replay.Recording) (warnings []string)
 		if reflect.ValueOf(read).IsZero() {
 			read = "none"
 		}
-		const format = "the %s that was given, %v, is not used, because the file itself settles it: %v"
+		const format = "the %s that you gave, %v, is ignored, because the file decides that and has %v"
 		warnings = append(warnings, fmt.Sprintf(format, what, given, read))
 	}
 	check("target", o.Target.Name, header.Target.Name)

@@ -137,7 +137,7 @@ func (r *run) differingParts() []string {
 func (r *run) differingFields() (fields []diverge.Field, from string, err error) {
 	can := sim.CapabilitiesOf(r.target)
 	if !can.State {
-		return nil, "", errors.New("the target is no sim.StateReporter")
+		return nil, "", errors.New("the target does not report its state; implement sim.StateReporter")
 	}
 	next := func(steps []int) int {
 		if i, _ := slices.BinarySearch(steps, r.step); i < len(steps) {

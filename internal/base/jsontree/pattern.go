@@ -12,7 +12,7 @@ type Pattern struct{ segments Path }
 // ParsePattern reads a pattern such as bodies[*].sprite or **.debug*.
 func ParsePattern(text string) (Pattern, error) {
 	if text == "" {
-		return Pattern{}, errors.New("a pattern cannot be empty")
+		return Pattern{}, errors.New("the pattern is empty; give a field's path, such as bodies[*].sprite")
 	}
 	segments, err := parseSegments(text)
 	return Pattern{segments}, err

@@ -38,7 +38,7 @@ func (c *column) parse(f *field) (sum sim.Checksum, nowHex bool, err error) {
 	n, ok := scanNumber(f.value)
 	if !ok {
 		if isRounded(f.value) {
-			const cause = "a checksum that a spreadsheet or a float has rounded, and its last digits are lost"
+			const cause = "a checksum that a spreadsheet or a float has rounded, so its last digits are lost"
 			return 0, false, fmt.Errorf("%.40s is %s; %s", f.value, cause, avoidRounding)
 		}
 		if n, ok = unformat(f.value); !ok {

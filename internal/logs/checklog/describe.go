@@ -78,7 +78,8 @@ func (c *collector) warnings(log *Log, about description) (warnings []note.Note)
 		advise(note.LogStep, "", "; if it is, say so with {action}")
 	}
 	if about.guessed && c.options.Step == "" && words.StepRank(about.step) < 0 {
-		warn("logGuessedStep", "no value is named like a step, so %q is taken, since it counts evenly", about.step)
+		warn("logGuessedStep", "%q is taken as the step, because it counts evenly and no value is named like a step",
+			about.step)
 		advise(note.LogStep, "", "; if that is wrong, name the step with {action}")
 	}
 	switch report := log.Report; {

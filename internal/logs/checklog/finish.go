@@ -68,6 +68,7 @@ func (c *collector) log(about description, head []sampleLine, text storedText) (
 }
 
 func (c *collector) check(about description) error {
+	const useLogsSpelling = "give the name that stands before the value, or above its column"
 	if err := c.checkLength(); err != nil {
 		return err
 	}
@@ -79,14 +80,14 @@ func (c *collector) check(about description) error {
 	for _, name := range c.options.Checksums {
 		named := func(c column) bool { return strings.HasSuffix(words.Plain(c.name), words.Plain(name)) }
 		if c.rowCount > 0 && !about.noHeader && !slices.ContainsFunc(c.columns, named) {
-			return fmt.Errorf("the log has no checksums under the name %q", name)
+			return fmt.Errorf("the log has no checksums under the name %q; %s", name, useLogsSpelling)
 		}
 	}
 	for _, name := range c.options.State {
 		named := func(v valueStream) bool { return v.isListed([]string{name}) }
 		// A dump of one step has its own way of naming values.
 		if c.used > 1 && c.values.rowCount > 1 && !slices.ContainsFunc(c.values.list, named) {
-			return fmt.Errorf("the log has no values under the name %q", name)
+			return fmt.Errorf("the log has no values under the name %q; %s", name, useLogsSpelling)
 		}
 	}
 	if c.rowCount == 0 && c.options.Pattern != "" && !c.lost.cutOff {

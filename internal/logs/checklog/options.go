@@ -26,13 +26,13 @@ func (o Options) Validate() error {
 	}
 	switch {
 	case o.Match < 0:
-		return fmt.Errorf("a log's matches count from 1, not from %d", o.Match)
+		return fmt.Errorf("there is no match %d: a log's matches are numbered from 1", o.Match)
 	case o.MaxRollback < 0:
 		return fmt.Errorf("a log's longest rollback is 1 step or more, not %d", o.MaxRollback)
 	case slices.ContainsFunc(o.Checksums, func(name string) bool { return strings.TrimSpace(name) == "" }):
 		return errors.New("the name of a log's checksum is empty")
 	case slices.ContainsFunc(o.State, func(name string) bool { return isListed(name, o.Ignore) }):
-		return errors.New("a value of a log is named both as state and as one to ignore")
+		return errors.New("the same name is among a log's values that are state and those to ignore; remove one")
 	case o.Pattern == "":
 		return nil
 	case o.Step != "" || len(o.Checksums) > 0:

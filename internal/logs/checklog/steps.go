@@ -58,7 +58,7 @@ func (f stepFormat) parse(text []byte) (int, error) {
 
 // notDecimal is the error for a value in hex where an option says decimal.
 func notDecimal(what string, option note.Action) error {
-	remedy := note.Remedy{Action: option, Advice: ", which {action} says that it is"}
+	remedy := note.Remedy{Action: option, Advice: "; if it is in hex, set {action} to 16"}
 	return note.Wrap("logNotDecimal", fmt.Errorf("%s is not decimal", what), remedy)
 }
 

@@ -17,7 +17,7 @@ type storedText struct {
 }
 
 // ErrChanged is for a log whose lines are wanted after its file has been rewritten.
-var ErrChanged = errors.New("the file has changed since it was read")
+var ErrChanged = errors.New("the file has changed since it was read; compare it again")
 
 // use gives the text to a function, which need not read it all, and then checks that it is the one that was read.
 func (t storedText) use(read func(io.Reader) error) error {

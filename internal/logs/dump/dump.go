@@ -47,7 +47,7 @@ type Names struct {
 // Compare compares two dumps.
 func Compare(a, b []byte, filter diverge.Filter, names Names) (Diff, error) {
 	if max(len(a), len(b)) > math.MaxInt32 {
-		return Diff{}, errors.New("a dump of more than 2 GiB cannot be compared")
+		return Diff{}, errors.New("a dump of 2 GiB or more cannot be compared; split it into smaller files")
 	}
 	if isDocument(a) && isDocument(b) {
 		return compareJSON(a, b, filter, names)

@@ -59,7 +59,7 @@ func pick(object rawjson.Object, keys []string, values [][]byte) (unknown int, e
 		case i < 0:
 			unknown++
 		case values[i] != nil:
-			return 0, inField(keys[i], errors.New("the key is given twice; put each on a line of its own"))
+			return 0, inField(keys[i], errors.New("the key is given twice; put each value on a line of its own"))
 		case m.Value[0] != 'n' || keys[i] == "input" || keys[i] == "configuration":
 			values[i] = m.Value
 		}

@@ -151,7 +151,8 @@ func (d *Decoder) findPrinted(line []byte, from int) (object rawjson.Object, off
 	return nil, 0, nil
 }
 
-var errCutByLog = errors.New("the record is cut off; an engine's log may limit the length of a line")
+var errCutByLog = errors.New("the record is cut off; an engine's log may limit the length of a line, " +
+	"so print less on each line or write the records to a file")
 
 func isHeader(object rawjson.Object, text []byte) bool {
 	version, _ := rawjson.Count(object.Get("replay"))

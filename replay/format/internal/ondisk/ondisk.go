@@ -17,9 +17,9 @@ import (
 const EagerBytes = 4 << 20
 
 // ErrReplaced is the cause for a piece that is not what it was when the file was opened.
-var ErrReplaced = errors.New("the file has been replaced since it was opened")
+var ErrReplaced = errors.New("the file has been replaced since it was opened; open it again")
 
-var errShrank = errors.New("the file became shorter while it was read")
+var errShrank = errors.New("the file became shorter while it was read; open it again")
 
 // A Fetch fills a buffer from an offset in the file, as the file is now. It is
 // called from many goroutines.
@@ -44,7 +44,7 @@ func FetchFrom(path string) Fetch {
 		case io.EOF:
 			err = errors.New("it has become shorter")
 		}
-		return fmt.Errorf("the file can no longer be read as it was opened: %w", err)
+		return fmt.Errorf("cannot read the rest of the file, which was left on disk when it was opened: %w", err)
 	}
 }
 
