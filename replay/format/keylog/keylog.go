@@ -87,7 +87,7 @@ func decode(text []byte, with codec.Defaults) (*replay.Recording, []string, erro
 		Configuration:  with.Configuration,
 	}
 	return ticks.Build(header, events, steps, slices.Concat(
-		stalled.Warn("event", "never delivered, because the megamanjs player stops at a tick lower than the one before"),
+		stalled.Warn("event", "never delivered, because the megamanjs player stops where the ticks go back"),
 		repeats.Warn("event", "never delivered, because megamanjs ignores an event that repeats a key's state")))
 }
 
