@@ -15,17 +15,19 @@ func FuzzModule(f *testing.F) {
 		f.Add(smallProgram(f, version))
 	}
 	path := filepath.Join(f.TempDir(), "game")
-	f.Fuzz(func(t *testing.T, file []byte) {
-		check(t, os.WriteFile(path, file, 0o666))
-		module, err := Open(path)
-		if err != nil {
-			return
-		}
-		module.Sources()
-		for offset := range uint64(min(len(module.code.bytes), 64)) {
-			askAbout(t, module, module.code.address+offset)
-		}
-	})
+	f.Fuzz(func(t *testing.T, file []byte) { openAndAsk(t, path, file) })
+}
+
+func openAndAsk(t *testing.T, path string, file []byte) {
+	check(t, os.WriteFile(path, file, 0o666))
+	module, err := Open(path)
+	if err != nil {
+		return
+	}
+	module.Sources()
+	for offset := range uint64(min(len(module.code.bytes), 64)) {
+		askAbout(t, module, module.code.address+offset)
+	}
 }
 
 func askAbout(t *testing.T, module *Module, address uint64) {
@@ -46,23 +48,23 @@ func askAbout(t *testing.T, module *Module, address uint64) {
 }
 
 // smallProgram has no library, so that most changes to its bytes fall on the debug information.
-func smallProgram(f *testing.F, debugFlag string) []byte {
+func smallProgram(t testing.TB, debugFlag string) []byte {
 	if _, err := exec.LookPath("g++"); err != nil {
-		simtest.Missing(f, "g++")
+		simtest.Missing(t, "g++")
 	}
-	dir := f.TempDir()
+	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "game.cpp"), []byte(source), 0o666); err != nil {
-		f.Fatal(err)
+		t.Fatal(err)
 	}
 	compiler := exec.Command("g++", debugFlag, "-O1", "-nostdlib", "-static", "-fno-stack-protector",
 		"-Wl,-n,-e,main", "-o", "game", "game.cpp")
 	compiler.Dir = dir
 	if output, err := compiler.CombinedOutput(); err != nil {
-		f.Fatalf("%v\n%s", err, output)
+		t.Fatalf("%v\n%s", err, output)
 	}
 	program, err := os.ReadFile(filepath.Join(dir, "game"))
 	if err != nil {
-		f.Fatal(err)
+		t.Fatal(err)
 	}
 	return program
 }
