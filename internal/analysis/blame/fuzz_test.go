@@ -53,6 +53,7 @@ func FuzzSites(f *testing.F) {
 		loop+`{"id":"2","kind":"statement","function":"step","text":"x = 1","lines":[3,3,4],"parent":"1"}]`,
 		loop+`{"id":"2","kind":"statement","function":"step","text":"x = 2"},{"id":"point:x","kind":"point"}]`,
 	)
+	f.Add(`[{"id":"1","kind":"statement","parent":"p"},{"id":"p","parent":"p"}]`, `[{"id":"1","kind":"statement"}]`)
 	f.Fuzz(func(t *testing.T, textA, textB string) {
 		var tables [2]siteTable
 		for side, text := range []string{textA, textB} {

@@ -129,11 +129,13 @@ func hasOtherParent(s *site, tableA, tableB *siteTable) bool {
 
 // sharedParent returns the innermost statement around a site that the other build has too, or nil.
 func (t *siteTable) sharedParent(s *site) *site {
-	parent := t.byID[s.Parent]
-	for parent != nil && parent.partner == nil {
-		parent = t.byID[parent.Parent]
+	// A faulty target may describe parents that lead in a circle.
+	for range t.list {
+		if s = t.byID[s.Parent]; s == nil || s.partner != nil {
+			return s
+		}
 	}
-	return parent
+	return nil
 }
 
 // pointAtEdit moves sites that span lines to the line of the first word in which they differ.

@@ -68,3 +68,12 @@ func smallProgram(t testing.TB, debugFlag string) []byte {
 	}
 	return program
 }
+
+func TestNoChangedByteMakesTheReaderHang(t *testing.T) {
+	program, path := smallProgram(t, "-gdwarf-4"), filepath.Join(t.TempDir(), "game")
+	for i, old := range program {
+		program[i] = 0xff
+		openAndAsk(t, path, program)
+		program[i] = old
+	}
+}

@@ -25,6 +25,8 @@ type Module struct {
 	Written time.Time
 
 	image
+	// size is the file's. A stretch of code that is longer comes from damaged debug information.
+	size uint64
 	// units are in the order of their offsets.
 	units []*unit
 }
@@ -35,14 +37,16 @@ func Open(path string) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{Path: path, Written: info.ModTime()}
+	m := &Module{Path: path, Written: info.ModTime(), size: uint64(info.Size())}
 	if m.image, err = readImage(path); err != nil {
 		return nil, err
 	}
 	if m.debug == nil {
 		return nil, ErrNoDebugInfo
 	}
-	for reader := m.debug.Reader(); ; reader.SkipChildren() {
+	reader := m.debug.Reader()
+	// If a unit ends within a number, the reader returns empty entries for ever.
+	for range m.size {
 		entry, err := reader.Next()
 		if err != nil {
 			return nil, err
@@ -54,7 +58,9 @@ func Open(path string) (*Module, error) {
 			ranges, _ := m.debug.Ranges(entry) // A unit with none that can be read has no code.
 			m.units = append(m.units, &unit{module: m, entry: entry, ranges: ranges})
 		}
+		reader.SkipChildren()
 	}
+	return nil, errors.New("its debug information is damaged")
 }
 
 // FunctionAt returns nil if the debug information has none there.

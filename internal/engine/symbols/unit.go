@@ -76,7 +76,8 @@ func (u *unit) readRows() {
 	for last := (dwarf.LineEntry{EndSequence: true}); reader.Next(&next) == nil; last = next {
 		if last.EndSequence {
 			isDropped = next.Address == 0
-		} else if next.Address > last.Address && last.Line > 0 && !isDropped {
+		} else if length := next.Address - last.Address; 0 < length && length <= u.module.size &&
+			last.Line > 0 && !isDropped {
 			u.rows = append(u.rows, Row{last.Address, next.Address, pathOf(last.File), last.Line})
 		}
 	}
@@ -126,6 +127,7 @@ func (u *unit) addScope(entry *dwarf.Entry, parent *scope) *scope {
 
 func (u *unit) newBody(entry *dwarf.Entry, own *scope) *body {
 	ranges, _ := u.module.debug.Ranges(entry)
+	ranges = slices.DeleteFunc(ranges, func(r [2]uint64) bool { return r[1] < r[0] || r[1]-r[0] > u.module.size })
 	b := &body{scope: own, ranges: ranges, callLine: number(entry, dwarf.AttrCallLine)}
 	if file := number(entry, dwarf.AttrCallFile); file >= 0 && file < len(u.files) {
 		b.callFile = u.files[file]
