@@ -38,6 +38,13 @@ func crcs(values string) (text string) {
 	return text
 }
 
+func ticks(count int) (text string) {
+	for step := range count {
+		text += fmt.Sprintf("tick=%d crc=%08x\n", step, uint32(step+1)*2654435761)
+	}
+	return text
+}
+
 func recordingOf(values string) string {
 	text := `{"replay":1,"target":{"name":"game"},"seed":7,"fixedDeltaTime":0.02}` + "\n" + `{"step":0,"input":1}` + "\n"
 	for step, value := range strings.Fields(values) {
@@ -97,6 +104,7 @@ func TestLogVerdicts(t *testing.T) {
 		{"a cut part beside one that differs", simtest.Table("tick,hash,rng_hash", 0, "aa,1a", "bb,1bcdef01"), simtest.Table("tick,hash,rng_hash", 0, "aa,1a", "ff,1bc"), Diverged, 0, 1, ""},
 		{"short checksums start each other by chance", simtest.Hashes(0, "5 120 7"), simtest.Hashes(0, "5 12 7"), Diverged, 0, 1, ""},
 		{"one step that differs", simtest.Hashes(0, game), simtest.Hashes(0, "a0 a1 f2 a3"), Diverged, 1, 2, "agree again at step 3"},
+		{"the last two lines run together", ticks(33), ticks(31) + "tick=31 crc=12ab34cdtick=32 crc=99ab34cd\n", Unknown, 30, -1, "those of b cannot be read"},
 		{"no numbers from a step on", crcs(game), crcs("a0 a1 a2 NaN NaN"), Unknown, 2, -1, "those of b cannot be read"},
 		{"no numbers for a while", crcs(game), crcs("a0 a1 NaN NaN a4"), Same, 4, -1, ""},
 		{"thousands separators", crcs("612,300,854 7 1,200,854"), crcs("612,300,854 7 1,200,855"), Diverged, 1, 2, ""},

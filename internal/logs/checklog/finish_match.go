@@ -180,7 +180,8 @@ func (f *finisher) addLosses(log *Log, from, to int) {
 			loss.From, loss.Earliest = step, min(loss.Earliest, step)
 		}
 		log.Losses = append(log.Losses, loss)
-		if line > lastLine {
+		// The last row may be from the readable rest of a damaged line, as when two lines ran together.
+		if line >= lastLine {
 			trailing++
 		}
 	}
