@@ -11,6 +11,7 @@ const (
 	headingHeight = 18
 	swatchWidth   = 18
 	keyGap        = 12
+	maxKeyWidth   = 440
 	// maxKeyLines keeps a legend of very many sides from taking the page.
 	maxKeyLines = 4
 )
@@ -79,7 +80,7 @@ func (p *page) headingRows(name string, keys ...key) []row {
 func (p *page) legendLines(keys []key) [][]key {
 	var lines [][]key
 	for _, k := range keys {
-		k.label = p.small.fit(k.label, min(p.textWidth()-swatchWidth-4, 260))
+		k.label = p.small.fit(k.label, min(p.textWidth()-swatchWidth-4, maxKeyWidth))
 		last := len(lines) - 1
 		if last < 0 || p.legendWidth(lines[last])+keyGap+p.keyWidth(k) > p.textWidth() {
 			lines = append(lines, nil)

@@ -13,21 +13,14 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// sidePen gives the first side a broad line and the others fine, broken ones
-// over it, so that all show where they coincide.
-func (p *page) sidePen(side int) pen {
-	if side == 0 {
-		return pen{colour: p.sides[0], width: 3.5, radius: 4.5, marker: (*shape).dot}
-	}
-	dashes := [][]vg.Length{{5, 4}, {1.5, 3}, {9, 3, 1.5, 3}, {2, 7}}
-	colour := p.sides[1+(side-1)%3]
-	return pen{colour: colour, width: 1.5, dashes: dashes[(side-1)%len(dashes)], radius: 3, marker: (*shape).diamond}
-}
-
 func (p *page) fieldPanel(f *Field) panel {
+	pens := p.pens(f.Sides)
 	keys := make([]key, len(f.Sides))
 	for i, side := range f.Sides {
-		keys[i] = key{side.Label, p.sidePen(i).drawSwatch}
+		keys[i] = key{side.Label, pens[i].drawSwatch}
+		if letter := side.Side.letter(); letter != "" {
+			keys[i].label = letter + ": " + side.Label
+		}
 	}
 	values := p.steps.fieldValues(f.Sides)
 	differing, widest := p.steps.differences(f.Sides)
@@ -45,7 +38,7 @@ func (p *page) fieldPanel(f *Field) panel {
 				p.drawEmpty(c, empty)
 			}
 			for i, t := range values.traces {
-				p.sidePen(i).drawTrace(c, at, t)
+				pens[i].drawTrace(c, at, t)
 			}
 		})
 	// The chart cannot show a difference of less than a pixel, so a row marks the steps that have one.
@@ -76,9 +69,9 @@ func (p pen) drawSwatch(c draw.Canvas, x0, x1, y vg.Length) {
 func (p *page) nonFiniteRows(sides []Series, value float64, label string) []row {
 	tracks := make([][]int, len(sides))
 	colours := make([]color.Color, len(sides))
-	for i, side := range sides {
-		tracks[i] = p.steps.stepsWith(side.Points, value)
-		colours[i] = p.sidePen(i).colour
+	for i, pen := range p.pens(sides) {
+		tracks[i] = p.steps.stepsWith(sides[i].Points, value)
+		colours[i] = pen.colour
 	}
 	return p.trackRows(label, p.ink, tracks, colours...)
 }

@@ -39,9 +39,22 @@ type Timeline struct {
 	Marks     []Mark
 }
 
+// A Side says which of the things compared a lane or a series is. Sides a and b
+// have their letter and their colour in every panel.
+type Side uint8
+
+// The sides. A series with none is coloured by its place in the list.
+const (
+	SideA Side = iota + 1
+	SideB
+	// SideOther is any further one.
+	SideOther
+)
+
 // A Lane is one side or part. Steps outside its spans have no data.
 type Lane struct {
 	Label string
+	Side  Side
 	// Part sets the lane off as a detail of the ones above. When lanes are too
 	// many for the height, the parts that differ last share one.
 	Part bool
@@ -109,6 +122,7 @@ type Field struct {
 // point. NaN and the infinities are values, and each gets a row beside the chart.
 type Series struct {
 	Label  string
+	Side   Side
 	Points []Point
 	// Integers has, by step, the exact value of each point that is an integer
 	// past 2^53. Such a point's Value is the nearest float64.
@@ -146,6 +160,8 @@ type Options struct {
 	Theme  Theme
 	// Width and Height are in pixels; 0 chooses.
 	Width, Height int
+	// Grow makes the picture taller than Height if its panels need that.
+	Grow bool
 }
 
 // A Layout says where the steps are in a picture, in pixels from its top left

@@ -69,7 +69,10 @@ func newPage(figure Figure, options Options) *page {
 	gutter, widest := px(minGutter), px(min(p.width*3/10, 220))
 	if figure.Timeline != nil {
 		for _, lane := range figure.Timeline.Lanes {
-			gutter = max(gutter, floor(p.body.width(p.body.fit(lane.Label, widest)))+1+margin+labelGap)
+			// A side with a letter has its label in the legend.
+			if lane.Side.letter() == "" {
+				gutter = max(gutter, floor(p.body.width(p.body.fit(lane.Label, widest)))+1+margin+labelGap)
+			}
 		}
 	}
 	p.steps = &stepAxis{
@@ -83,7 +86,7 @@ func newPage(figure Figure, options Options) *page {
 // arrange chooses the rows, sets each one's ideal to its height, and returns
 // the page's height. Until the rows fit a given height it gives up detail, in this
 // order: many lanes, long captions, all but three lanes, and then the title and events.
-func (p *page) arrange(height int) ([]row, int, error) {
+func (p *page) arrange(height int, grow bool) ([]row, int, error) {
 	var lanes int
 	if p.figure.Timeline != nil {
 		lanes = len(p.figure.Timeline.Lanes)
@@ -115,9 +118,11 @@ func (p *page) arrange(height int) ([]row, int, error) {
 		detail.bare = true
 		rows = p.rows(panels, detail)
 	}
-	if least, _ := heights(rows); least > height {
+	least, _ := heights(rows)
+	if least > height && !grow {
 		return nil, 0, fmt.Errorf("plot height %d is too small: these panels need at least %d pixels", height, least)
 	}
+	height = max(height, least)
 	share(rows, height)
 	return rows, height, nil
 }

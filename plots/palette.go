@@ -2,8 +2,8 @@ package plots
 
 import "image/color"
 
-// A palette is a theme's colours. The hues follow Okabe and Ito's set for
-// colour-blind readers, and height, width or dashes repeat whatever they say.
+// A palette is a theme's colours. Sides a and b are the editor's blue and orange, which stay apart
+// for colour-blind readers. Height, width or dashes repeat whatever the hues say.
 type palette struct {
 	paper, ink, muted, rule, grid color.NRGBA
 	matches, differs, unpaired    color.NRGBA
@@ -13,13 +13,13 @@ type palette struct {
 var palettes = map[Theme]palette{
 	Light: {
 		paper: rgb(0xffffff), ink: rgb(0x1f2328), muted: rgb(0x5c6570), rule: rgb(0xb4bbc3), grid: rgb(0xebedf0),
-		matches: rgb(0x45b3a0), differs: rgb(0xc8420b), unpaired: rgb(0x98a0aa),
-		sides: [4]color.NRGBA{rgb(0x74b9ea), rgb(0x55247a), rgb(0xb87c00), rgb(0x1f2328)},
+		matches: rgb(0x45b3a0), differs: rgb(0xb5177a), unpaired: rgb(0x98a0aa),
+		sides: [4]color.NRGBA{rgb(0x0a66c2), rgb(0xb84a00), rgb(0x55247a), rgb(0x1f2328)},
 	},
 	Dark: {
 		paper: rgb(0x1f1f1f), ink: rgb(0xe2e2e2), muted: rgb(0xa0a4a8), rule: rgb(0x5a5d61), grid: rgb(0x2f3032),
-		matches: rgb(0x2a8a7c), differs: rgb(0xff8a50), unpaired: rgb(0x7c8188),
-		sides: [4]color.NRGBA{rgb(0x2f7fc4), rgb(0xf0d4ff), rgb(0xe6c229), rgb(0xa0a4a8)},
+		matches: rgb(0x2a8a7c), differs: rgb(0xf27bc4), unpaired: rgb(0x7c8188),
+		sides: [4]color.NRGBA{rgb(0x4daafc), rgb(0xff9d45), rgb(0xf0d4ff), rgb(0xa0a4a8)},
 	},
 }
 

@@ -26,7 +26,8 @@ const (
 //
 // A picture is 280 to 8192 pixels wide and at most 8192 high. Where the height
 // is short, lanes are folded together, then captions and the rows of events go;
-// if the panels still do not fit, the error gives the height they need.
+// if the panels still do not fit, the error gives the height they need, unless
+// [Options.Grow] is set.
 func Render(w io.Writer, figure Figure, options Options) (Layout, error) {
 	options.Format = cmp.Or(options.Format, SVG)
 	options.Theme = cmp.Or(options.Theme, Light)
@@ -35,7 +36,7 @@ func Render(w io.Writer, figure Figure, options Options) (Layout, error) {
 		return Layout{}, err
 	}
 	page := newPage(figure, options)
-	rows, height, err := page.arrange(options.Height)
+	rows, height, err := page.arrange(options.Height, options.Grow)
 	if err != nil {
 		return Layout{}, err
 	}

@@ -121,8 +121,8 @@ func TestCoincidingSidesBothShowAndGapsStayEmpty(t *testing.T) {
 	points := append(series(0, 400, 1, five), series(600, 1000, 1, five)...)
 	data, layout := render(t, fieldOf(1000, points, points), Options{Format: PNG})
 	picture := decode(t, data)
-	// count gives the columns with any pixel that shows: the first side is pale
-	// blue, the second dark, and the paper and its grid are grey.
+	// count gives the columns with any pixel that shows: the first side is
+	// blue, the second orange, and the paper and its grid are grey.
 	count := func(from, to int, shows func(color.NRGBA) bool) (columns int) {
 		for x := int(centre(layout, from)); x < int(centre(layout, to)); x++ {
 			for y := int(layout.Top); y < int(layout.Bottom); y++ {
@@ -134,16 +134,16 @@ func TestCoincidingSidesBothShowAndGapsStayEmpty(t *testing.T) {
 		}
 		return columns
 	}
-	blue := func(c color.NRGBA) bool { return c.B > 220 && c.R < 190 }
-	dark := func(c color.NRGBA) bool { return c.G < 100 }
+	blue := func(c color.NRGBA) bool { return int(c.B) > int(c.R)+60 }
+	orange := func(c color.NRGBA) bool { return c.R > 110 && int(c.R) > int(c.B)+20 }
 	all := count(10, 390, func(color.NRGBA) bool { return true })
 	if n := count(10, 390, blue); n != all {
 		t.Errorf("the first side shows in %d of %d columns", n, all)
 	}
-	if n := count(10, 390, dark); n < all/3 || n > all*3/4 {
+	if n := count(10, 390, orange); n < all/3 || n > all*3/4 {
 		t.Errorf("the second side's dashes show in %d of %d columns", n, all)
 	}
-	if n := count(410, 590, blue) + count(410, 590, dark); n > 0 {
+	if n := count(410, 590, blue) + count(410, 590, orange); n > 0 {
 		t.Errorf("%d columns are drawn in the gap", n)
 	}
 }

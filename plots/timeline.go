@@ -16,6 +16,7 @@ const leastLane = 13
 // A strip is a lane reduced to one status for each column of pixels.
 type strip struct {
 	label   string
+	side    Side
 	part    bool
 	columns []Status
 	// firstDiffers is over the whole lane, so that zooming keeps the same lanes.
@@ -23,7 +24,8 @@ type strip struct {
 }
 
 func (a *stepAxis) reduceLane(lane Lane) strip {
-	s := strip{label: lane.Label, part: lane.Part, columns: make([]Status, a.columns()), firstDiffers: math.MaxInt}
+	s := strip{label: lane.Label, side: lane.Side, part: lane.Part, firstDiffers: math.MaxInt}
+	s.columns = make([]Status, a.columns())
 	painted := [Differs + 1]int{-1, -1, -1, -1} // the last column of each status
 	for i, span := range lane.Spans {
 		if span.Status == Differs {
@@ -104,7 +106,7 @@ func (p *page) timelinePanel(t *Timeline) panel {
 	}
 	pins := p.steps.reduceMarks(t.Marks)
 	return func(detail detailLevel) []row {
-		rows := p.headingRows("Checksums", p.statusKeys(strips)...)
+		rows := p.headingRows("Checksums", append(p.sideKeys(strips), p.statusKeys(strips)...)...)
 		for _, s := range foldStrips(strips, detail.lanes) {
 			rows = append(rows, p.laneRow(s))
 		}
@@ -146,6 +148,17 @@ func (p *page) drawNoData(c draw.Canvas, x0, x1, y vg.Length) {
 	new(shape).line(x0, y+0.5, x1, y+0.5).stroke(c, p.rule, 1, 1, 2)
 }
 
+// sideKeys name the lanes that have only a letter beside them.
+func (p *page) sideKeys(strips []strip) (keys []key) {
+	for _, s := range strips {
+		if s.side.letter() != "" {
+			swatch := func(c draw.Canvas, _, x1, y vg.Length) { p.drawLetter(c, s.side, x1, y) }
+			keys = append(keys, key{s.label, swatch})
+		}
+	}
+	return keys
+}
+
 func (p *page) statusKeys(strips []strip) []key {
 	status := func(label string, status Status) key {
 		return key{label, func(c draw.Canvas, x0, x1, y vg.Length) {
@@ -176,7 +189,11 @@ func (p *page) laneRow(s strip) row {
 	r.draw = func(c draw.Canvas) {
 		y := floor(c.Center().Y)
 		full := min(c.Size().Y-3, c.Size().Y*0.76)
-		p.gutterLabel(c, face, ink, y, s.label)
+		if s.side.letter() != "" {
+			p.drawLetter(c, s.side, p.steps.left-labelGap, y)
+		} else {
+			p.gutterLabel(c, face, ink, y, s.label)
+		}
 		if slices.Contains(s.columns, 0) {
 			p.drawNoData(c, c.Min.X, c.Max.X, y)
 		}

@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 
@@ -78,6 +79,43 @@ func diff(ctx context.Context, s sides, params diffParams) (compare.Moment, erro
 	return s.player.Diff(ctx, s.comparison, params.Step, params.Draw)
 }
 
+type diffTreeParams struct {
+	bisectParams
+	host.DiffTreeRequest
+}
+
+func diffTree(ctx context.Context, s sides, params diffTreeParams) (host.DiffTreeView, error) {
+	return s.player.DiffTree(ctx, s.comparison, params.DiffTreeRequest)
+}
+
+type diffChecksumsParams struct {
+	bisectParams
+	Step int `json:"step" wire:"required"`
+}
+
+func diffChecksums(ctx context.Context, s sides, params diffChecksumsParams) (compare.StepChecksums, error) {
+	return s.player.DiffChecksums(ctx, s.comparison, params.Step)
+}
+
+type diffInputsParams struct {
+	playerParams
+	// Other is the player whose file is side b. The default is the same file.
+	Other string `json:"other,omitempty"`
+	Step  int    `json:"step" wire:"required"`
+}
+
+func diffInputs(_ context.Context, s *server, params diffInputsParams) (compare.PairedInputs, error) {
+	a, err := s.host.Player(params.Player)
+	if err != nil {
+		return compare.PairedInputs{}, err
+	}
+	b, err := s.host.Player(cmp.Or(params.Other, params.Player))
+	if err != nil {
+		return compare.PairedInputs{}, err
+	}
+	return a.DiffInputs(b, params.Step), nil
+}
+
 type plotParams struct {
 	bisectParams
 	figure.PlotRequest
@@ -86,6 +124,8 @@ type plotParams struct {
 	// Width and Height are in pixels. Without a height, the plot takes what it needs.
 	Width  int `json:"width,omitempty"`
 	Height int `json:"height,omitempty"`
+	// Grow makes the plot taller than Height if its panels need that.
+	Grow bool `json:"grow,omitempty"`
 }
 
 type plotResult struct {
@@ -97,7 +137,9 @@ type plotResult struct {
 
 func plot(ctx context.Context, s sides, params plotParams) (plotResult, error) {
 	var image bytes.Buffer
-	options := plots.Options{Format: params.Format, Theme: params.Theme, Width: params.Width, Height: params.Height}
+	options := plots.Options{
+		Format: params.Format, Theme: params.Theme, Width: params.Width, Height: params.Height, Grow: params.Grow,
+	}
 	layout, err := s.player.Plot(ctx, s.comparison, params.PlotRequest, options, &image)
 	if params.Format == plots.PNG {
 		return plotResult{"image/png", base64.StdEncoding.EncodeToString(image.Bytes()), layout}, err

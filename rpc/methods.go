@@ -57,6 +57,9 @@ var methods = []method{
 	comparisonMethod("replay/bisect", bisect),
 	comparisonMethod("replay/blame", findOrigin),
 	comparisonMethod("replay/diff", diff),
+	comparisonMethod("replay/diffTree", diffTree),
+	comparisonMethod("replay/diffChecksums", diffChecksums),
+	serverMethod("replay/diffInputs", atOnce, diffInputs),
 	comparisonMethod("replay/plot", plot),
 	playerMethod("replay/doctor", atOnce, examine),
 

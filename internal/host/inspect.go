@@ -175,8 +175,26 @@ func (p *Player) Draw(ctx context.Context) (result Drawing, err error) {
 type TreeRequest struct {
 	// Ranges are the open containers. The default is the top of the state.
 	Ranges []statetree.Range `json:"ranges,omitempty"`
-	// Search, if set, gives one page of matches instead.
+	// Search, if set, makes them ranges of its matches instead, and their paths are not used.
 	Search string `json:"search,omitempty"`
+}
+
+// pages returns one for each range.
+func (r TreeRequest) pages(tree statetree.Tree) (pages []statetree.Page, err error) {
+	if len(r.Ranges) == 0 {
+		r.Ranges = []statetree.Range{{}}
+	}
+	if r.Search != "" {
+		return tree.Search(r.Search, r.Ranges), nil
+	}
+	for _, want := range r.Ranges {
+		page, err := tree.Page(want)
+		if err != nil {
+			return nil, badRequest("%w", err)
+		}
+		pages = append(pages, page)
+	}
+	return pages, nil
 }
 
 // A TreeView is part of the state at the playhead, with a page for each range asked for.
@@ -202,21 +220,8 @@ func (p *Player) Tree(ctx context.Context, request TreeRequest) (result TreeView
 		}
 		result.Position, result.StateFrom = view.Position, view.StateFrom
 		result.Notes = view.Notes
-		if request.Search != "" {
-			result.Pages = []statetree.Page{tree.Search(request.Search)}
-			return nil
-		}
-		if len(request.Ranges) == 0 {
-			request.Ranges = []statetree.Range{{}}
-		}
-		for _, want := range request.Ranges {
-			page, err := tree.Page(want)
-			if err != nil {
-				return badRequest("%w", err)
-			}
-			result.Pages = append(result.Pages, page)
-		}
-		return nil
+		result.Pages, err = request.pages(tree)
+		return err
 	})
 	return result, err
 }

@@ -32,36 +32,22 @@ type SideMoment struct {
 
 // At shows the two sides that [Bisect] would name, at any step.
 func At(ctx context.Context, sides []Side, options Options, step int, draw bool) (Moment, error) {
-	s, err := NewSession(sides, options)
+	s, err := newStepSession(sides, options)
 	if err != nil {
 		return Moment{}, err
 	}
 	defer s.Close()
-	// The filter applies to the fields of this step; it need not be walked up to it.
-	s.options = Options{}
-	s.skipsStates = true
 	p, err := s.LocateToEnd(ctx)
 	if err != nil {
 		return Moment{}, err
 	}
-	own, err := p.ComparableSteps(ctx, []int{step})
-	if err != nil {
-		return Moment{}, err
-	}
-	views, err := p.show(ctx, runs.Query{Step: step, State: true, Draw: draw})
+	views, err := p.showOwn(ctx, runs.Query{Step: step, State: true, Draw: draw})
 	if err != nil {
 		return Moment{}, err
 	}
 	moment := Moment{Step: step, Fields: []diverge.Field{}}
 	for i, side := range p.both() {
-		shown := &moment.Sides[i]
-		shown.SideReport = reportOf(side)
-		if checksum, has := ChecksumAt(ctx, side, step); has {
-			shown.Checksum = &checksum
-		}
-		if views[i] != nil {
-			shown.StateFrom, shown.Shapes = views[i].from, views[i].Shapes
-		}
+		moment.Sides[i] = momentOf(ctx, side, step, views[i])
 	}
 	if p.found != nil && (step == p.To || p.isDumps()) {
 		diff, err := p.logFields()
@@ -72,11 +58,47 @@ func At(ctx context.Context, sides []Side, options Options, step int, draw bool)
 		return moment, err
 	}
 	diff, err := p.diff(views[0], views[1])
-	if diff != nil && len(own) > 0 && !diff.agreesByChance() {
+	if diff != nil && !diff.agreesByChance() {
 		moment.Comparable = true
 		moment.Fields, moment.FieldCount = firstFields(diff.Fields), len(diff.Fields)
 	} else if later := StoredSteps(step+1, p.lastStep(), p.A, p.B); len(later) > 0 {
 		moment.NextComparable = &later[0]
 	}
 	return moment, err
+}
+
+// newStepSession returns a session that looks at only one step. It must be closed.
+func newStepSession(sides []Side, options Options) (*Session, error) {
+	s, err := NewSession(sides, options)
+	if err != nil {
+		return nil, err
+	}
+	// The filter applies to the fields of this step; it need not be walked up to it.
+	s.options = Options{Shift: options.Shift}
+	// Among more sides, the states may decide which two are a and b.
+	s.skipsStates = len(sides) == 2
+	return s, nil
+}
+
+// showOwn is show, with no view of a side for which a run would stand in wrongly.
+func (p *Pair) showOwn(ctx context.Context, query runs.Query) ([]*View, error) {
+	return ReadEach(p.both(), func(side Side) (*View, error) {
+		own, err := OwnSteps(ctx, side, []int{query.Step}, p.sameStates)
+		if err != nil || len(own) == 0 && CanShow(side, query.Step) {
+			return nil, err
+		}
+		return side.Show(ctx, query)
+	})
+}
+
+// momentOf takes the side's view of the step, which may be nil.
+func momentOf(ctx context.Context, side Side, step int, view *View) SideMoment {
+	moment := SideMoment{SideReport: reportOf(side)}
+	if checksum, has := ChecksumAt(ctx, side, step); has {
+		moment.Checksum = &checksum
+	}
+	if view != nil {
+		moment.StateFrom, moment.Shapes = view.from, view.Shapes
+	}
+	return moment
 }

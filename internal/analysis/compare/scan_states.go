@@ -97,6 +97,8 @@ func (p *Pair) noteUncomparedStates(v *Verdict) {
 type Memory struct {
 	mu    sync.Mutex
 	scans []*keptScan // the latest few
+	// states has the last that [StatesAt] gave for an even step, and for an odd one.
+	states [2]keptStates
 }
 
 type keptScan struct {
@@ -117,6 +119,7 @@ func (m *Memory) Forget() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.scans = nil
+	m.states = [2]keptStates{}
 }
 
 // keptScan returns nil unless both sides have a memory.

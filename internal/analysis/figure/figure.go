@@ -39,6 +39,8 @@ type PlotRequest struct {
 	Field string `json:"field,omitempty"`
 	// FieldB takes the place of Field on side b, for an object that has another id there.
 	FieldB string `json:"fieldB,omitempty"`
+	// OmitVerdict leaves out the title and the verdict's notes, for a viewer that shows them itself.
+	OmitVerdict bool `json:"omitVerdict,omitempty"`
 }
 
 // ErrRequest marks a request for a figure that cannot be.
@@ -114,7 +116,11 @@ func Gather(
 	if wantsField {
 		figure.Field, err = p.fieldPanel(ctx, field)
 	}
-	figure.Title, figure.Subtitle = p.titles(failure)
+	var details []string
+	if !request.OmitVerdict {
+		figure.Title, details = p.describeVerdict()
+	}
+	figure.Subtitle = strings.Join(append(details, p.describeGaps(failure)...), " ")
 	return figure, err
 }
 
@@ -159,9 +165,21 @@ func (r PlotRequest) steps(sides []compare.Side) (from, to int, err error) {
 	return max(from, first), min(to, last), nil
 }
 
-// titles takes the failure of a target that did not get to the end of the range.
-func (p *plotter) titles(failure error) (title, subtitle string) {
-	title, details := p.verdict.Headline, p.verdict.Notes
+// sideAt says what the i-th side is in the picture.
+func (p *plotter) sideAt(i int) plots.Side {
+	switch {
+	case p.pair == nil:
+		return 0
+	case i == p.pair.Index[0]:
+		return plots.SideA
+	case i == p.pair.Index[1]:
+		return plots.SideB
+	}
+	return plots.SideOther
+}
+
+func (p *plotter) describeVerdict() (title string, details []string) {
+	title, details = p.verdict.Headline, p.verdict.Notes
 	switch odd := p.verdict.OddOnesOut; {
 	case p.pair == nil:
 		title = p.Sides[0].Label()
@@ -171,6 +189,11 @@ func (p *plotter) titles(failure error) (title, subtitle string) {
 	case len(odd) > 1:
 		title += ": " + p.Names(odd) + " are the odd ones out"
 	}
+	return title, details
+}
+
+// describeGaps says why data is missing. It takes the failure of a target that did not get to the end of the range.
+func (p *plotter) describeGaps(failure error) (details []string) {
 	if failure != nil {
 		firstLine, _, _ := strings.Cut(failure.Error(), "\n")
 		details = append(details, firstLine)
@@ -178,5 +201,5 @@ func (p *plotter) titles(failure error) (title, subtitle string) {
 	for _, n := range p.StateNotes() {
 		details = append(details, n.Text)
 	}
-	return title, strings.Join(details, " ")
+	return details
 }

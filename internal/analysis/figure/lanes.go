@@ -12,7 +12,7 @@ func (p *plotter) timelinePanel() *plots.Timeline {
 	panel := &plots.Timeline{}
 	marked := map[replay.Mark]bool{}
 	for i, side := range p.Sides {
-		lane := plots.Lane{Label: side.Label(), Spans: p.spans(p.timelines[i], p.timelines)}
+		lane := plots.Lane{Label: side.Label(), Side: p.sideAt(i), Spans: p.spans(p.timelines[i], p.timelines)}
 		switch log := side.File().Log; {
 		// Each step of such a log is one at which the game saw a desync.
 		case log != nil && log.FailuresOnly:

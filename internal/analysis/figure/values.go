@@ -142,7 +142,8 @@ func (p *plotter) describeField(value *query.Field, series []fieldSeries, bucket
 	field := &plots.Field{Path: value.String()}
 	var notes []string
 	anyValue := false
-	for _, side := range series {
+	for i, side := range series {
+		side.Side = p.sideAt(i)
 		if !side.hasStates {
 			notes = append(notes, "No states of "+side.Label+".")
 			continue

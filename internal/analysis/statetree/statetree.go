@@ -3,7 +3,8 @@
 package statetree
 
 import (
-	"strings"
+	"cmp"
+	"iter"
 
 	"github.com/replayd/replayd/internal/base/jsontree"
 	"github.com/replayd/replayd/internal/base/plain"
@@ -50,6 +51,8 @@ type Row struct {
 	Changed bool `json:"changed"`
 	// Previous is what a changed field that is no container was then, if it was there.
 	Previous *string `json:"previous,omitempty"`
+	// Differs is present if two sides are compared, and the field or one inside it is not the same on both.
+	Differs *Difference `json:"differs,omitempty"`
 
 	// Node is the field, and Segment leads to it from its container.
 	Node    *jsontree.Node   `json:"-"`
@@ -57,10 +60,72 @@ type Row struct {
 }
 
 // RowOf returns the row of a value that has no path and no earlier value.
-func RowOf(node *jsontree.Node) Row { return Tree{}.row(nil, node, nil) }
+func RowOf(node *jsontree.Node) Row { return Tree{}.row(field{now: node}) }
 
-// A Tree is a state, and the one a step before it if that is known.
-type Tree struct{ Now, Before *jsontree.Node }
+// A Tree is a state, and what it is set against. Any of its members may be nil.
+type Tree struct {
+	Now *jsontree.Node
+	// Before is the state a step earlier.
+	Before *jsontree.Node
+	// Also is another state, whose fields are listed where Now lacks them.
+	Also *jsontree.Node
+	// A and B are the states of two sides. With both, the rows say where they differ.
+	A, B *jsontree.Node
+}
+
+// A field is what each of a tree's states has at one path.
+type field struct {
+	path                    jsontree.Path
+	now, before, also, a, b *jsontree.Node
+}
+
+func (t Tree) field(path jsontree.Path) field {
+	find := func(root *jsontree.Node) *jsontree.Node {
+		if root == nil {
+			return nil
+		}
+		return root.Find(path)
+	}
+	return field{path, find(t.Now), find(t.Before), find(t.Also), find(t.A), find(t.B)}
+}
+
+// node returns the value to show, or nil if the field is not listed.
+func (f field) node() *jsontree.Node { return cmp.Or(f.now, f.also) }
+
+// segments lead to the children that are listed.
+func (f field) segments() []jsontree.Segment {
+	if f.now == nil || f.also == nil {
+		return segmentsOf(f.node())
+	}
+	segments := f.now.Segments()
+	own := childFinder{node: f.now}
+	for i, segment := range f.also.Segments() {
+		if own.find(i, segment) == nil {
+			segments = append(segments, segment)
+		}
+	}
+	return segments
+}
+
+// children yields the children at some of the field's segments, from an offset on.
+// A child's path is valid until the next is yielded.
+func (f field) children(segments []jsontree.Segment, offset int) iter.Seq[field] {
+	return func(yield func(field) bool) {
+		now, before, also := childFinder{node: f.now}, childFinder{node: f.before}, childFinder{node: f.also}
+		a, b := childFinder{node: f.a}, childFinder{node: f.b}
+		for i := offset; i < len(segments); i++ {
+			at := segments[i]
+			child := field{
+				path: append(f.path, at),
+				now:  now.find(i, at), before: before.find(i, at), also: also.find(i, at),
+				a: a.find(i, at), b: b.find(i, at),
+			}
+			if !yield(child) {
+				return
+			}
+		}
+	}
+}
 
 // Page returns the rows of one range.
 func (t Tree) Page(want Range) (Page, error) {
@@ -69,75 +134,56 @@ func (t Tree) Page(want Range) (Page, error) {
 	if err != nil {
 		return page, err
 	}
-	node := t.Now.Find(path)
-	if node == nil {
+	container := t.field(path)
+	if container.node() == nil {
 		return page, nil
 	}
-	if len(path) == 0 && !isContainer(node) {
+	if len(path) == 0 && !isContainer(container.node()) {
 		page.Total = 1
-		page.Rows = []Row{t.row(nil, node, t.Before)}
+		page.Rows = []Row{t.row(container)}
 		return page, nil
 	}
-	page.Total = len(node.Children)
-	page.Rows = t.Rows(path, page.Offset, limit(want.Limit))
+	segments := container.segments()
+	page.Total = len(segments)
+	page.Rows = t.rows(container.children(segments, page.Offset), limit(want.Limit))
 	return page, nil
 }
 
 // Rows returns up to count children of the container at a path, which must be in the state.
 func (t Tree) Rows(path jsontree.Path, offset, count int) []Row {
-	node := t.Now.Find(path)
-	segments := node.Segments()
-	earlier := childrenBySegment(t.earlier(path))
+	container := t.field(path)
+	return t.rows(container.children(container.segments(), max(offset, 0)), count)
+}
+
+func (t Tree) rows(fields iter.Seq[field], count int) []Row {
 	rows := []Row{}
-	for i := max(offset, 0); i < len(segments) && len(rows) < count; i++ {
-		rows = append(rows, t.row(append(path, segments[i]), &node.Children[i], earlier[segments[i]]))
+	for f := range fields {
+		if len(rows) >= count {
+			break
+		}
+		rows = append(rows, t.row(f))
 	}
 	return rows
 }
 
-// earlier returns what was at a path a step before, or nil.
-func (t Tree) earlier(path jsontree.Path) *jsontree.Node {
-	if t.Before == nil {
-		return nil
-	}
-	return t.Before.Find(path)
-}
-
-// Search returns the fields, other than containers, whose path or value holds
-// every word of the text, in any case.
-func (t Tree) Search(text string) Page {
-	words := strings.Fields(strings.ToLower(text))
-	page := Page{Rows: []Row{}}
-	var visit func(node *jsontree.Node, path jsontree.Path)
-	visit = func(node *jsontree.Node, path jsontree.Path) {
-		for i, segment := range node.Segments() {
-			visit(&node.Children[i], append(path, segment))
-		}
-		if len(node.Children) > 0 || !containsAll(strings.ToLower(path.String()+" "+node.Text), words) {
-			return
-		}
-		page.Total++
-		if len(page.Rows) < defaultLimit {
-			page.Rows = append(page.Rows, t.row(path, node, t.earlier(path)))
-		}
-	}
-	visit(t.Now, nil)
-	return page
-}
-
-func (t Tree) row(path jsontree.Path, node, before *jsontree.Node) Row {
-	row := Row{Path: path.String(), Type: node.Kind.String(), Value: shorten(node), Children: len(node.Children)}
+func (t Tree) row(f field) Row {
+	node := f.node()
+	row := Row{Path: f.path.String(), Type: node.Kind.String(), Value: shorten(node), Children: len(node.Children)}
 	row.Node = node
-	if len(path) > 0 {
-		row.Segment = path[len(path)-1]
+	if len(f.path) > 0 {
+		row.Segment = f.path[len(f.path)-1]
 		row.Name = jsontree.Path{row.Segment}.String()
 	}
 	if _, isNumber := node.Float(); isNumber {
 		row.Type = jsontree.Number.String()
 	}
-	row.Changed = t.Before != nil && (before == nil || before.Text != node.Text)
-	if row.Changed && before != nil && !isContainer(node) {
-		row.Previous = new(shorten(before))
+	row.Changed = t.Before != nil && f.now != nil && (f.before == nil || f.before.Text != node.Text)
+	if row.Changed && f.before != nil && !isContainer(node) {
+		row.Previous = new(shorten(f.before))
+	}
+	if t.A != nil && t.B != nil && !same(f.a, f.b) {
+		row.Differs = &Difference{A: valueOf(f.a), B: valueOf(f.b)}
+		row.Children = len(f.segments())
 	}
 	return row
 }
@@ -153,24 +199,42 @@ func shorten(node *jsontree.Node) string {
 	return plain.Cut(node.Text, scalarLength)
 }
 
-func childrenBySegment(node *jsontree.Node) map[jsontree.Segment]*jsontree.Node {
+func segmentsOf(node *jsontree.Node) []jsontree.Segment {
 	if node == nil {
 		return nil
 	}
-	children := make(map[jsontree.Segment]*jsontree.Node, len(node.Children))
-	for i, segment := range node.Segments() {
-		children[segment] = &node.Children[i]
-	}
-	return children
+	return node.Segments()
 }
 
-func containsAll(text string, words []string) bool {
-	for _, word := range words {
-		if !strings.Contains(text, word) {
-			return false
+// A childFinder looks up the children of a node, which may be nil.
+type childFinder struct {
+	node     *jsontree.Node
+	segments []jsontree.Segment
+	// places is made only once a child is not at its likely place.
+	places map[jsontree.Segment]int
+}
+
+// find returns the child at a segment, or nil. It is likely to be the i-th.
+func (c *childFinder) find(i int, segment jsontree.Segment) *jsontree.Node {
+	if c.node == nil {
+		return nil
+	}
+	if c.segments == nil {
+		c.segments = c.node.Segments()
+	}
+	if i < len(c.segments) && c.segments[i] == segment {
+		return &c.node.Children[i]
+	}
+	if c.places == nil {
+		c.places = make(map[jsontree.Segment]int, len(c.segments))
+		for place, each := range c.segments {
+			c.places[each] = place
 		}
 	}
-	return true
+	if place, has := c.places[segment]; has {
+		return &c.node.Children[place]
+	}
+	return nil
 }
 
 func limit(asked int) int {

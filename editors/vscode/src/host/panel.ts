@@ -13,7 +13,10 @@ import type { Session } from "./session";
 export type ActionHandler = (session: Session, action: HostAction, problem?: EditorProblem) => Promise<void>;
 
 type Handlers = {
-  [M in keyof EditorCalls]: (params: EditorCalls[M]["params"], options: CallOptions) => EditorCalls[M]["result"] | PromiseLike<EditorCalls[M]["result"]>;
+  [M in keyof EditorCalls]: (
+    params: EditorCalls[M]["params"],
+    options: CallOptions,
+  ) => EditorCalls[M]["result"] | PromiseLike<EditorCalls[M]["result"]>;
 };
 
 /** Joins one webview to its session. A hidden webview loses its page, and says that it is ready again when shown. */
@@ -34,7 +37,7 @@ export class Panel {
     "editor/ready": () => this.feed.changed("state"),
     "editor/act": ({ action, problem }) => this.act(this.session, action, problem),
     "editor/showPlace": ({ index }) => showPlace(this, index),
-    "editor/checksums": ({ step }, options) => this.session.checksums(step, options),
+    "editor/inputs": ({ step }, options) => this.session.inputs(step, options),
     "editor/sides": (_, options) => this.session.sideInfos(options),
     "editor/exportPlot": (figure) => exportPlot(this.session, figure),
     "editor/copy": ({ text }) => vscode.env.clipboard.writeText(text),

@@ -1,7 +1,7 @@
 import type { CallOptions } from "../shared/bridge";
 import { Failure } from "../shared/failure";
-import type { LabelledChecksum, SideInfo } from "../shared/messages";
-import type { BisectParams, Status } from "../shared/protocol";
+import type { SideInfo } from "../shared/messages";
+import type { BisectParams, SideLetter, Status } from "../shared/protocol";
 import type { Connection } from "./connection";
 
 /** What a recording is set against. With neither member, that is its own target. */
@@ -28,6 +28,19 @@ export function fileName(uri: string): string {
   return decodeURIComponent(uri.slice(uri.lastIndexOf("/") + 1));
 }
 
+/** Which file a verdict's side is of: 0 for the recording, and from 1 for the others. */
+export function fileOfSide({ others = [], expected }: Comparison, side: number): number {
+  if (expected) return 1 - side;
+  return others.length > 0 ? side : 0;
+}
+
+/** The side that is the recording on its own target. Files are compared as recorded, so they have none. */
+export function playheadSide({ others = [], against, expected }: Comparison): SideLetter | undefined {
+  if (expected) return "b";
+  if (others.length > 0) return undefined;
+  return against ? "a" : "b";
+}
+
 /** The players that one editor holds on one connection: its own, and those that it is compared with. */
 export class Players {
   comparesLogs = false;
@@ -44,9 +57,18 @@ export class Players {
     private readonly options: OpenOptions,
   ) {}
 
-  static async open(connection: Connection, uri: string, options: OpenOptions, call: CallOptions): Promise<[Players, Status]> {
-    if (!uri.startsWith("file:")) throw Failure.of("request", `replayd reads only files on disk, and this is a ${uri.split(":")[0]} document. Save a copy, and open that.`);
-    const status = await connection.request("replay/open", { uri, ...options, targetOptional: true, shown: true }, call);
+  static async open(
+    connection: Connection,
+    uri: string,
+    options: OpenOptions,
+    call: CallOptions,
+  ): Promise<[Players, Status]> {
+    if (!uri.startsWith("file:")) {
+      const cause = `replayd reads only files on disk, and this is a ${uri.split(":")[0]} document`;
+      throw Failure.of("request", `${cause}. Save a copy, and open that.`);
+    }
+    const params = { uri, ...options, targetOptional: true, shown: true };
+    const status = await connection.request("replay/open", params, call);
     const players = new Players(connection, status.player, options);
     players.ids.add(status.player);
     return [players, status];
@@ -75,28 +97,25 @@ export class Players {
   /** Names a comparison's sides for the daemon, opening the files that are not open yet. */
   async sides({ others = [], against, expected, shift }: Comparison): Promise<BisectParams> {
     const players = await Promise.all(others.map((uri) => this.other(uri)));
-    if (expected) return { player: this.own, other: undefined, others: [], against: undefined, expected: players[0], shift };
-    return { player: this.own, expected: undefined, other: undefined, others: players, against: against && { command: against.command }, shift };
+    // Each member is named, so that none of the webview's can stand.
+    const alone = { player: this.own, expected: undefined, other: undefined, others: [], against: undefined, shift };
+    if (expected) return { ...alone, expected: players[0] };
+    return { ...alone, others: players, against: against && { command: against.command } };
   }
 
-  async checksums(comparison: Comparison, step: number, call: CallOptions): Promise<LabelledChecksum[]> {
-    const { others = [], against } = await this.sides({ ...comparison, expected: false });
-    const read = (player: string, build?: BisectParams["against"]) => this.connection.request("replay/timeline", { player, from: step, to: step, against: build }, call);
-    const row = (label: string, column?: (string | null)[]) => ({ label, checksum: column?.[0] ?? null });
-    const own = await read(this.own);
-    const rows = [row("Recorded", own.recorded), row("Target", own.checksums)];
-    for (const [index, player] of others.entries()) {
-      // The other file may be shorter.
-      const page = await read(player).catch(() => undefined);
-      rows.push(row(fileName(comparison.others?.[index] ?? ""), page?.recorded));
-    }
-    if (against && others.length === 0) rows.push(row("Second build", (await read(this.own, against)).checksums));
-    return rows;
+  /** The player of a file, numbered as by `fileOfSide`. */
+  async ofFile({ others = [] }: Comparison, file: number): Promise<string> {
+    const uri = others[file - 1];
+    return uri === undefined ? this.own : this.other(uri);
   }
 
-  async infos(ownUri: string, { others = [] }: Comparison, call: CallOptions): Promise<SideInfo[]> {
-    const describe = async (uri: string, player: string) => ({ name: fileName(uri), info: await this.connection.request("replay/info", { player }, call) });
-    return Promise.all([describe(ownUri, this.own), ...others.map(async (uri) => describe(uri, await this.other(uri)))]);
+  async infos(ownUri: string, comparison: Comparison, call: CallOptions): Promise<SideInfo[]> {
+    const describe = async (uri: string, file: number) => {
+      const player = await this.ofFile(comparison, file);
+      const info = await this.connection.request("replay/info", { player }, call);
+      return { name: fileName(uri), info };
+    };
+    return Promise.all([ownUri, ...(comparison.others ?? [])].map(describe));
   }
 
   closeOthers(): void {

@@ -1,13 +1,14 @@
 import type { CallOptions } from "../shared/bridge";
 import { Emitter } from "../shared/emitter";
 import { ErrorCode, Failure } from "../shared/failure";
-import { comparisonMethods, type Calls, type ForwardedMethod, type LabelledChecksum, type SessionState, type SideInfo } from "../shared/messages";
-import type { BisectParams, Requests, Status } from "../shared/protocol";
+import { comparisonMethods } from "../shared/messages";
+import type { Calls, ForwardedMethod, SessionState, SideInfo } from "../shared/messages";
+import type { BisectParams, PairedInputs, Requests, Status } from "../shared/protocol";
 import { Analysis } from "./analysis";
 import { Checker } from "./checker";
 import type { Connection, Notification } from "./connection";
 import type { Daemon } from "./daemon";
-import { fileName, Players, type Comparison, type Transport } from "./players";
+import { fileName, fileOfSide, Players, playheadSide, type Comparison, type Transport } from "./players";
 
 /** What a session needs to come back as it was. */
 export interface Memory {
@@ -69,7 +70,19 @@ export class Session {
   get state(): SessionState {
     const { others = [], against } = this.comparison;
     const comparedWith = others.map(fileName).join(", ") || against?.command.join(" ");
-    return { ...this.view, name: fileName(this.uri), trusted: this.environment.trusted(), epoch: this.epoch, comparedWith, comparesLogs: this.players?.comparesLogs, check: this.checker.state, doctor: this.doctor.state, blame: this.blame.state };
+    return {
+      ...this.view,
+      name: fileName(this.uri),
+      trusted: this.environment.trusted(),
+      epoch: this.epoch,
+      comparedWith,
+      comparesLogs: this.players?.comparesLogs,
+      sideFiles: this.sideFiles,
+      playheadSide: playheadSide(this.comparison),
+      check: this.checker.state,
+      doctor: this.doctor.state,
+      blame: this.blame.state,
+    };
   }
 
   /** The files that could not be opened, and that the daemon therefore does not watch. */
@@ -99,7 +112,11 @@ export class Session {
     return this.state;
   }
 
-  async request<M extends ForwardedMethod>(method: M, params: Calls[M]["params"], options?: CallOptions): Promise<Requests[M]["result"]> {
+  async request<M extends ForwardedMethod>(
+    method: M,
+    params: Calls[M]["params"],
+    options?: CallOptions,
+  ): Promise<Requests[M]["result"]> {
     await this.ready();
     const players = this.requirePlayers();
     const compares = comparisonMethods.some((name) => name === method);
@@ -123,8 +140,11 @@ export class Session {
     return work(players.connection, await players.sides(this.comparison));
   }
 
-  async checksums(step: number, options: CallOptions): Promise<LabelledChecksum[]> {
-    return this.requirePlayers().checksums(this.comparison, step, options);
+  async inputs(step: number, options: CallOptions): Promise<PairedInputs> {
+    const players = this.requirePlayers();
+    const [a, b] = this.sideFiles ?? [0, 0];
+    const [player, other] = await Promise.all([players.ofFile(this.comparison, a), players.ofFile(this.comparison, b)]);
+    return players.connection.request("replay/diffInputs", { player, other, step }, options);
   }
 
   async sideInfos(options: CallOptions): Promise<SideInfo[]> {
@@ -179,6 +199,11 @@ export class Session {
     return { others, expected, shift, against: this.environment.trusted() || against?.builtIn ? against : undefined };
   }
 
+  private get sideFiles(): [number, number] | undefined {
+    const pair = this.checker.state.verdict?.pair;
+    return pair && [fileOfSide(this.comparison, pair[0]), fileOfSide(this.comparison, pair[1])];
+  }
+
   /** Whether the player has the file and the code as they are on disk. */
   private get usable(): boolean {
     const { status } = this.view;
@@ -188,7 +213,8 @@ export class Session {
   private get checkable(): boolean {
     const { status } = this.view;
     // One log may report a desync, or hold the checksums of both peers.
-    const hasSecondSide = status?.target !== undefined || status?.noTarget?.kind === "log" || (this.comparison.others ?? []).length > 0;
+    const isLog = status?.noTarget?.kind === "log";
+    const hasSecondSide = status?.target !== undefined || isLog || (this.comparison.others ?? []).length > 0;
     return this.players !== undefined && hasSecondSide;
   }
 
@@ -215,7 +241,8 @@ export class Session {
   private async open(signal: AbortSignal): Promise<void> {
     try {
       const connection = await this.environment.daemon.connect();
-      const options = { watch: true, poll: this.environment.poll(), ignoreVersion: this.memory.ignoreVersion ?? false };
+      const { ignoreVersion = false } = this.memory;
+      const options = { watch: true, poll: this.environment.poll(), ignoreVersion };
       const [players, status] = await Players.open(connection, this.uri, options, { signal });
       if (signal.aborted) return players.close();
       this.players = players;
@@ -252,7 +279,8 @@ export class Session {
     if (method === "replay/didMove") this.move(params);
     if (method === "replay/didLog") this.logged.fire();
     if (method === "replay/didCheck") {
-      this.checker.checked(params, players.reloading.size > 0 || params.revision < (this.view.status?.revision ?? 0));
+      const isOld = params.revision < (this.view.status?.revision ?? 0);
+      this.checker.checked(params, players.reloading.size > 0 || isOld);
     }
   }
 

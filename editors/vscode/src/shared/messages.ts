@@ -2,7 +2,9 @@
 
 import type { CallMessage, ReplyMessage } from "./bridge";
 import type { EditorProblem } from "./failure";
-import type { BlameResult, Change, HostInfo, PlotRequest, Requests, Status, Theme, Verdict } from "./protocol";
+import type {
+  BlameResult, Change, HostInfo, PairedInputs, PlotRequest, Requests, SideLetter, Status, Theme, Verdict,
+} from "./protocol";
 
 /** All that the editor knows of one recording. None of it grows with the recording's length. */
 export interface SessionState {
@@ -19,6 +21,10 @@ export interface SessionState {
   comparedWith?: string;
   /** One of the other files is a checksum log. */
   comparesLogs?: boolean;
+  /** The files of the verdict's sides a and b, as indexes in the answer to `editor/sides`. */
+  sideFiles?: [number, number];
+  /** The side that the playhead's own run is, if it is one. */
+  playheadSide?: SideLetter;
   check: CheckState;
   doctor?: DoctorState;
   blame?: AnalysisState<BlameResult>;
@@ -53,22 +59,17 @@ export interface AnalysisState<Report> {
 
 /** Requests about the editor's own player, which the host passes on. */
 export const playerMethods = [
-  "replay/step", "replay/seek", "replay/frame", "replay/play", "replay/pause", "replay/speed", "replay/loop", "replay/follow",
-  "replay/checksum", "replay/tree", "replay/draw", "replay/inputs", "replay/log",
+  "replay/step", "replay/seek", "replay/frame", "replay/play", "replay/pause", "replay/speed", "replay/loop",
+  "replay/follow", "replay/checksum", "replay/tree", "replay/draw", "replay/log",
 ] as const;
 
 /** Requests to which the host also adds the sides of the comparison. */
-export const comparisonMethods = ["replay/diff", "replay/plot"] as const;
+export const comparisonMethods = ["replay/diff", "replay/diffTree", "replay/diffChecksums", "replay/plot"] as const;
 
 export type ForwardedMethod = (typeof playerMethods)[number] | (typeof comparisonMethods)[number];
 
 /** A request's params without those that name players and commands, which only the host may do. */
 type OwnParams<M extends keyof Requests> = Omit<Requests[M]["params"], "player" | "other" | "others" | "against">;
-
-export interface LabelledChecksum {
-  label: string;
-  checksum: string | null;
-}
 
 export interface SideInfo {
   name: string;
@@ -81,12 +82,15 @@ export interface EditorCalls {
   "editor/act": { params: { action: HostAction; problem?: EditorProblem }; result: void };
   /** The index is one of `placesOf` the session's origin. */
   "editor/showPlace": { params: { index: number }; result: void };
-  "editor/checksums": { params: { step: number }; result: LabelledChecksum[] };
+  /** Those of the verdict's sides, or else the recording's own on both. */
+  "editor/inputs": { params: { step: number }; result: PairedInputs };
   "editor/exportPlot": { params: PlotRequest & { theme: Theme }; result: void };
   "editor/copy": { params: { text: string }; result: void };
 }
 
-export type Calls = EditorCalls & { [M in ForwardedMethod]: { params: OwnParams<M>; result: Requests[M]["result"] } };
+export type Calls = EditorCalls & {
+  [M in ForwardedMethod]: { params: OwnParams<M>; result: Requests[M]["result"] };
+};
 
 /** What a button in the webview can ask the host to do. */
 export type HostAction =

@@ -58,6 +58,18 @@ export interface Requests {
     params: DiffParams;
     result: Moment;
   };
+  "replay/diffChecksums": {
+    params: DiffChecksumsParams;
+    result: StepChecksums;
+  };
+  "replay/diffInputs": {
+    params: DiffInputsParams;
+    result: PairedInputs;
+  };
+  "replay/diffTree": {
+    params: DiffTreeParams;
+    result: DiffTreeView;
+  };
   "replay/doctor": {
     params: DoctorParams;
     result: DoctorReport;
@@ -370,10 +382,45 @@ export interface DebuggeeParams extends PlayerParams {
   pid: number;
 }
 
+export interface DiffChecksumsParams extends BisectParams {
+  step: number;
+}
+
+export interface DiffInputsParams extends PlayerParams {
+  /** Other is the player whose file is side b. The default is the same file. */
+  other?: string;
+  step: number;
+}
+
 export interface DiffParams extends BisectParams {
   step: number;
   /** Draw adds each side's drawing. */
   draw?: boolean;
+}
+
+export interface DiffTreeParams extends BisectParams, DiffTreeRequest {}
+
+/** A DiffTreeRequest asks for the visible part of two sides' states. */
+export interface DiffTreeRequest extends TreeRequest {
+  step: number;
+  /** Side lists only that side's fields, and marks what its last step changed. The default is those of both. */
+  side?: SideLetter;
+}
+
+/** A DiffTreeView is part of two sides' states at a step, with a page for each range asked for. */
+export interface DiffTreeView {
+  step: number;
+  /** Sides has no stateFrom for a side whose own state of the step is not known. None of its fields are listed. */
+  sides: [SideReport, SideReport];
+  pages: Page[];
+  /** Notes say what is left out, or why a state could not be read. */
+  notes?: string[];
+}
+
+/** A Difference is what each side has at a row's path, as in [Row.Value]. It is null where a side has nothing. */
+export interface Difference {
+  a: string | null;
+  b: string | null;
 }
 
 export interface DoctorParams extends PlayerParams, Settings {}
@@ -636,6 +683,25 @@ export interface InputPage {
   marks: Mark[];
 }
 
+/** An InputRow is an input's JSON text, or a mark's text, on each side. It is null where a side has none. */
+export interface InputRow {
+  step: number;
+  /** Index is the row's place within its step. */
+  index: number;
+  a: string | null;
+  b: string | null;
+  /** Differs is false also where only one side can tell, as past the end of the other. */
+  differs: boolean;
+}
+
+/** An InputSide says which inputs a file has. */
+export interface InputSide {
+  /** Total counts all of them. */
+  total: number;
+  /** HasStep is false if the file does not reach the step, or is a log. */
+  hasStep: boolean;
+}
+
 export interface InputsParams extends PlayerParams, StepRange {
   /** Offset skips the first inputs of the range. */
   offset?: number;
@@ -826,6 +892,15 @@ export interface Page {
   rows: Row[];
 }
 
+/** PairedInputs are the inputs and marks of two files around a step. */
+export interface PairedInputs {
+  step: number;
+  sides: [InputSide, InputSide];
+  /** Inputs and Marks rise by step. Those of one step are paired in their order. */
+  inputs: InputRow[];
+  marks: InputRow[];
+}
+
 /** A Panel is one of the plots in a figure. */
 export type Panel = "timeline" | "divergence" | "field";
 
@@ -854,6 +929,8 @@ export interface PlotParams extends BisectParams, PlotRequest {
   /** Width and Height are in pixels. Without a height, the plot takes what it needs. */
   width?: number;
   height?: number;
+  /** Grow makes the plot taller than Height if its panels need that. */
+  grow?: boolean;
 }
 
 /** A PlotRequest says what to plot. */
@@ -870,6 +947,8 @@ export interface PlotRequest {
   field?: string;
   /** FieldB takes the place of Field on side b, for an object that has another id there. */
   fieldB?: string;
+  /** OmitVerdict leaves out the title and the verdict's notes, for a viewer that shows them itself. */
+  omitVerdict?: boolean;
 }
 
 export interface PlotResult {
@@ -980,6 +1059,8 @@ export interface Row {
   changed: boolean;
   /** Previous is what a changed field that is no container was then, if it was there. */
   previous?: string;
+  /** Differs is present if two sides are compared, and the field or one inside it is not the same on both. */
+  differs?: Difference;
 }
 
 export interface RpcCapabilities {
@@ -1040,6 +1121,16 @@ export interface Shape {
  * they do not know.
  */
 export type ShapeKind = "circle" | "rect" | "line" | "polygon" | "text";
+
+/** SideChecksums are one side's checksums of a step. */
+export interface SideChecksums extends SideReport {
+  /** Checksum is null if the side has none of the step. */
+  checksum: string | null;
+  parts?: Record<string, string>;
+}
+
+/** A SideLetter is one of the two sides that a verdict names. */
+export type SideLetter = "a" | "b";
 
 /** A SideMoment is one side at one step. */
 export interface SideMoment extends SideReport {
@@ -1141,6 +1232,14 @@ export interface Status {
   stopped?: Problem;
 }
 
+/** StepChecksums are every side's checksums of one step. */
+export interface StepChecksums {
+  step: number;
+  sides: SideChecksums[];
+  /** Pair has the indexes in Sides of sides a and b. It is null if there is only one side. */
+  pair: [number, number] | null;
+}
+
 export interface StepParams extends PlayerParams {
   /** Count is 1 by default. A negative one goes back. */
   count?: number;
@@ -1237,7 +1336,7 @@ export interface TreeParams extends PlayerParams, TreeRequest {}
 export interface TreeRequest {
   /** Ranges are the open containers. The default is the top of the state. */
   ranges?: Range[];
-  /** Search, if set, gives one page of matches instead. */
+  /** Search, if set, makes them ranges of its matches instead, and their paths are not used. */
   search?: string;
 }
 

@@ -6,7 +6,11 @@ type Attributes = Record<string, string | number | undefined>;
 export type Child = Node | string | false | undefined;
 
 /** `h("div.row.wide", { role: "list" }, ...children)` */
-export function h<K extends keyof HTMLElementTagNameMap>(selector: K | `${K}.${string}`, attributes: Attributes = {}, ...children: Child[]): HTMLElementTagNameMap[K] {
+export function h<K extends keyof HTMLElementTagNameMap>(
+  selector: K | `${K}.${string}`,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[K] {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag as K);
   element.classList.add(...classes);
@@ -23,7 +27,8 @@ export function setAttributes(element: Element, attributes: Attributes): void {
 }
 
 export function fill(element: Element, ...children: Child[]): void {
-  element.replaceChildren(...children.filter((child) => child !== false && child !== undefined).map((child) => (typeof child === "string" ? visible(child) : child)));
+  const present = children.filter((child) => child !== false && child !== undefined);
+  element.replaceChildren(...present.map((child) => (typeof child === "string" ? visible(child) : child)));
 }
 
 /** Leaves equal text alone, so that a selection survives and a live region stays quiet. */
@@ -43,7 +48,8 @@ export function fillIfChanged(element: Element, model: unknown, children: () => 
 }
 
 export function icon(name: string): HTMLElement {
-  return h(`span.codicon.codicon-${name}${name === "loading" ? ".codicon-modifier-spin" : ""}`, { "aria-hidden": "true" });
+  const spin = name === "loading" ? ".codicon-modifier-spin" : "";
+  return h(`span.codicon.codicon-${name}${spin}`, { "aria-hidden": "true" });
 }
 
 export function iconButton(name: string, label: string, onClick: () => void, key?: string): HTMLButtonElement {
@@ -52,7 +58,11 @@ export function iconButton(name: string, label: string, onClick: () => void, key
   return button;
 }
 
-export function textButton(label: string, onClick: () => void, look: "primary" | "secondary" | "link" = "secondary"): HTMLButtonElement {
+export function textButton(
+  label: string,
+  onClick: () => void,
+  look: "primary" | "secondary" | "link" = "secondary",
+): HTMLButtonElement {
   const button = h(`button.${look}`, {}, label);
   button.addEventListener("click", onClick);
   return button;
@@ -71,8 +81,13 @@ export function onThemeChange(listener: () => void): void {
   new MutationObserver(listener).observe(document.body, { attributeFilter: ["class", "data-vscode-theme-id"] });
 }
 
+interface Drag {
+  move(event: PointerEvent): void;
+  end(event: PointerEvent): void;
+}
+
 /** Follows the main button from its press to its release, also outside the element. */
-export function onDrag(element: HTMLElement, begin: (start: PointerEvent) => { move(event: PointerEvent): void; end(event: PointerEvent): void }): void {
+export function onDrag(element: HTMLElement, begin: (start: PointerEvent) => Drag): void {
   element.addEventListener("pointerdown", (start) => {
     if (start.button !== 0) return;
     const drag = begin(start);
@@ -88,13 +103,19 @@ export function onDrag(element: HTMLElement, begin: (start: PointerEvent) => { m
   });
 }
 
-/** Runs the handler of a key that is pressed without Ctrl, Alt or Cmd, unless an inner element has taken it. */
-export function onKeys(element: HTMLElement, handlerFor: (key: string, event: KeyboardEvent) => (() => void) | undefined): void {
-  element.addEventListener("keydown", (event) => {
+export type KeyHandler = (key: string, event: KeyboardEvent) => (() => void) | undefined;
+
+/**
+ * Runs the handler of a key that is pressed without Ctrl, Alt or Cmd, unless another has taken it.
+ * Inner elements come first, or with `capture` outer ones.
+ */
+export function onKeys(element: HTMLElement, handlerFor: KeyHandler, options?: { capture: boolean }): void {
+  const listener = (event: KeyboardEvent) => {
     if (event.defaultPrevented || event.ctrlKey || event.altKey || event.metaKey) return;
     const handler = handlerFor(event.key, event);
     if (!handler) return;
     event.preventDefault();
     handler();
-  });
+  };
+  element.addEventListener("keydown", listener, options);
 }

@@ -1,8 +1,9 @@
 import type { ViewAction } from "../shared/messages";
-import { h, onKeys } from "./dom";
+import { h } from "./dom";
 import { header } from "./header";
 import { connect, session } from "./host";
 import { Inspector } from "./inspector/inspector";
+import { bindKeys } from "./keys";
 import { followSides } from "./moment";
 import { Plot } from "./plot/plot";
 import { problemBanners } from "./problem";
@@ -12,8 +13,11 @@ import * as playback from "./transport/playback";
 import { transport } from "./transport/transport";
 
 const plot = new Plot();
-const inspector = new Inspector((path, pathB) => plot.showField(path, pathB));
-const scene = new Scene((entity) => {
+const inspector = new Inspector({
+  plot: (path, pathB) => plot.showField(path, pathB),
+  highlight: (field) => scene.highlight(field),
+});
+const scene: Scene = new Scene((entity) => {
   inspector.state.search(entity);
   inspector.show("state");
 });
@@ -41,7 +45,7 @@ const actions: Record<ViewAction, () => void> = {
   exportPlot: () => plot.export(),
 };
 
-const keys: Record<string, () => void> = {
+bindKeys({
   " ": actions.playPause,
   arrowright: actions.stepForward,
   arrowleft: actions.stepBack,
@@ -60,18 +64,7 @@ const keys: Record<string, () => void> = {
     inspector.show("state");
     inspector.state.focusSearch();
   },
-};
-
-const clicked = new Set<Element | null>();
-onKeys(document.documentElement, (key, { target, shiftKey }) => {
-  const element = target as Element;
-  // A button that was clicked keeps the focus, but Space is only its own if the keyboard went there.
-  const pressesButton = key === " " && element.matches("button, summary") && !clicked.has(element);
-  if (element.matches("input, select") || pressesButton) return undefined;
-  return keys[`${shiftKey ? "shift+" : ""}${key.toLowerCase()}`] ?? keys[key.toLowerCase()];
 });
-document.addEventListener("pointerup", () => clicked.add(document.activeElement));
-document.addEventListener("focusout", () => clicked.clear());
 
 function isOneStep(): boolean {
   const { info, check } = session.state;

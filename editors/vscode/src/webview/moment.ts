@@ -7,6 +7,8 @@ import { Refresher } from "./refresher";
 
 export const sides = {
   moment: undefined as Moment | undefined,
+  /** The moment was asked for while playing, so it may be of an earlier step. */
+  isFromPlaying: false,
   error: undefined as string | undefined,
   changed: new Emitter(),
 };
@@ -22,8 +24,11 @@ export function followSides(): void {
     async (signal) => {
       const { status } = session;
       if (!status || !diverged()) return;
-      const moment = await call("replay/diff", { step: status.step, draw: status.target?.capabilities.draw }, { signal });
-      if (!signal.aborted) set(moment);
+      const params = { step: status.step, draw: status.target?.capabilities.draw };
+      const moment = await call("replay/diff", params, { signal });
+      if (signal.aborted) return;
+      sides.isFromPlaying = status.playing;
+      set(moment);
     },
     ({ message }) => set(undefined, message),
   );

@@ -29,6 +29,8 @@ export class Tabs<Id extends string> {
   }
 
   mark(selected: Id): void {
-    for (const [id, button] of this.buttons) setAttributes(button, { "aria-selected": String(id === selected), tabindex: id === selected ? 0 : -1 });
+    for (const [id, button] of this.buttons) {
+      setAttributes(button, { "aria-selected": String(id === selected), tabindex: id === selected ? 0 : -1 });
+    }
   }
 }

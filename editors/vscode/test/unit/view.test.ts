@@ -5,7 +5,7 @@ import type { Layout, Row, Status, Verdict } from "../../src/shared/protocol";
 import { summarise } from "../../src/shared/wording";
 import { closed, flatten, rangesFor } from "../../src/webview/inspector/outline";
 import { stepAtX, xOfStep, zoomSpan } from "../../src/webview/plot/axis";
-import { bounds, enclosingPaths, entityAt, fit, toScreen, toWorld, zoomAt } from "../../src/webview/scene/geometry";
+import { bounds, enclosingPaths, entityAt, fit, shapesOfField, toScreen, toWorld, zoomAt } from "../../src/webview/scene/geometry";
 import { clockTime, describeDifference, splitAtDifference } from "../../src/webview/text";
 
 test("only a current verdict is green", () => {
@@ -16,8 +16,11 @@ test("only a current verdict is green", () => {
 });
 
 test("values are compared as text", () => {
-  assert.deepEqual(splitAtDifference("18446744073709551615", "18446744073709551614"), ["1844674407370955161", "5"]);
-  assert.deepEqual(splitAtDifference('"😀"', '"😁"'), ['"', '😀"']);
+  assert.deepEqual(splitAtDifference("18446744073709551615", "18446744073709551614"), ["1844674407370955161", "5", ""]);
+  assert.deepEqual(splitAtDifference('"😀"', '"😁"'), ['"', "😀", '"']);
+  assert.deepEqual(splitAtDifference("1.25", "2.25"), ["", "1.25", ""]);
+  assert.deepEqual(splitAtDifference('{"x":15,"y":2}', '{"x":25,"y":2}'), ['{"x":', "15", ',"y":2}']);
+  assert.deepEqual(splitAtDifference("[1,1]", "[1,1,1]"), ["[1,1", "", "]"]);
   const field = { path: "x", kind: "changed", a: "1", b: "2" } as const;
   assert.deepEqual([{ ulps: 1 }, { ulps: 2 ** 30, ulps32: 2 }, { ulps: 2 ** 62 }].map((distance) => describeDifference({ ...field, ...distance })), ["1 ULP", "2 float32 ULPs", ""]);
 });
@@ -53,6 +56,12 @@ test("an entity is matched by whole segments, and picked by the smallest shape",
   const paths = enclosingPaths([{ path: "bodies[id=30].v[0]" }, { path: "ballast" }]);
   assert.deepEqual(["bodies[id=30]", "bodies[id=3]", "ball"].map((entity) => paths.has(entity)), [true, false, false]);
   assert.equal(entityAt([{ kind: "rect", width: 9, height: 9, entity: "room" }, { kind: "circle", radius: 1, entity: "ball" }], 0, 0, 0), "ball");
+});
+
+test("a field belongs to the innermost entity that holds it", () => {
+  const shapes = ["car", "car.wheels[1]", "car.wheels[10]"].map((entity) => ({ kind: "circle" as const, entity }));
+  const entities = (path: string) => shapesOfField(shapes, path).map(({ entity }) => entity);
+  assert.deepEqual(["car.wheels[1].spin", "car.fuel", "cargo"].map(entities), [["car.wheels[1]"], ["car"], []]);
 });
 
 test("the tree asks for and shows only what is open", () => {

@@ -3,13 +3,17 @@ import type { DoctorState, Report } from "../../shared/messages";
 import { explain, plural, sentence } from "../../shared/wording";
 import { fillIfChanged, h, icon, iconButton, setText, textButton, type Child } from "../dom";
 import { act, call, session } from "../host";
+import { sideBadge } from "../side";
 import { seek } from "../transport/playback";
-import { fieldContent } from "./differences";
 import type { Pane } from "./pane";
+import { fieldValues } from "./readings";
 
 type Finding = Report["findings"][number];
 type Experiment = Report["experiments"][number];
 
+const introduction =
+  "The doctor runs your simulation in many ways that should all give the same run, " +
+  "and names the cause where one does not.";
 const mostFields = 5;
 const resultIcons = { passed: "pass", failed: "error", skipped: "debug-step-over" };
 
@@ -24,7 +28,8 @@ export function doctorPane(): Pane {
     const diverged = check.verdict?.outcome === "diverged";
     const { report, outdated, running, cancelled, problem } = doctor;
     setText(progress, sentence(doctor.progress ?? "running experiments…"));
-    fillIfChanged(standing, [running, cancelled, problem, outdated, !report, !status?.target], () => describe(doctor, progress));
+    const model = [running, cancelled, problem, outdated, !report, !status?.target];
+    fillIfChanged(standing, model, () => describe(doctor, progress));
     fillIfChanged(body, [report, diverged], () => (report ? reportContent(report, diverged) : []));
     body.classList.toggle("outdated", running || outdated === true);
   }
@@ -33,7 +38,10 @@ export function doctorPane(): Pane {
 }
 
 function describe({ running, cancelled, problem, outdated, report }: DoctorState, progress: HTMLElement): Child[] {
-  if (running) return [h("p.busy", {}, icon("loading"), progress, textButton("Cancel", () => act("cancelDoctor"), "link"))];
+  if (running) {
+    const cancel = textButton("Cancel", () => act("cancelDoctor"), "link");
+    return [h("p.busy", {}, icon("loading"), progress, cancel)];
+  }
   const hasTarget = session.status?.target !== undefined;
   const note = (name: string, text: string) => h("p", {}, icon(name), h("span", {}, text));
   const notes = [
@@ -43,13 +51,14 @@ function describe({ running, cancelled, problem, outdated, report }: DoctorState
     !hasTarget && note("info", "The doctor runs experiments on your simulation, so it needs a target."),
   ].filter(Boolean);
   if (notes.length === 0 && report) return [];
-  if (notes.length === 0) notes.push(h("p", {}, "The doctor runs your simulation in many ways that should all give the same run, and names the cause where one does not."));
+  if (notes.length === 0) notes.push(h("p", {}, introduction));
   return [...notes, hasTarget && textButton("Run the Doctor", () => act("runDoctor"), "primary")];
 }
 
 function reportContent(report: Report, diverged: boolean): Child[] {
+  const again = iconButton("refresh", "Run the Doctor Again", () => act("runDoctor"));
   return [
-    h("div.heading", {}, h("h2", {}, reportHeadline(report, diverged)), iconButton("refresh", "Run the Doctor Again", () => act("runDoctor"))),
+    h("div.heading", {}, h("h2", {}, reportHeadline(report, diverged)), again),
     h("p.coverage", {}, describeCoverage(report)),
     ...report.findings.map(findingCard),
     h("h2", {}, "Experiments"),
@@ -57,9 +66,13 @@ function reportContent(report: Report, diverged: boolean): Child[] {
   ];
 }
 
-function findingCard({ cause, step, snapshotStep, evidence, meaning, hints, fields, fieldCount, fieldsStep, reproduce }: Finding): HTMLElement {
-  const jump = (label: string, to: number) => textButton(`${label} ${to}`, () => seek(to), "link");
-  const shown = fields.slice(0, mostFields);
+function jump(label: string, step: number): HTMLElement {
+  return textButton(`${label} ${step}`, () => seek(step), "link");
+}
+
+function findingCard(finding: Finding): HTMLElement {
+  const { cause, step, snapshotStep, evidence, meaning, hints, reproduce } = finding;
+  const toSnapshot = snapshotStep !== undefined && jump("Snapshot at", snapshotStep);
   const copy = iconButton("copy", "Copy the Command", () => {
     void call("editor/copy", { text: reproduce }).then(() => copy.replaceChildren(icon("check")));
   });
@@ -68,17 +81,28 @@ function findingCard({ cause, step, snapshotStep, evidence, meaning, hints, fiel
     "article.finding",
     {},
     h("h3", {}, causeTitles[cause]),
-    h("div.where", {}, h("code", {}, cause), jump("Go to step", step), snapshotStep !== undefined && jump("Snapshot at", snapshotStep)),
+    h("div.where", {}, h("code", {}, cause), jump("Go to step", step), toSnapshot),
     h("p.evidence", {}, sentence(evidence)),
     h("p.meaning", {}, sentence(meaning)),
     ...(hints ?? []).map((hint) => h("p.hint", {}, icon("lightbulb"), h("span", {}, sentence(hint)))),
-    shown.length > 0 && fieldsStep !== null &&
-      h("p.coverage", {}, `${shown.length < fieldCount ? `The first ${shown.length} of ` : ""}${plural(fieldCount, "field")} at `, jump("step", fieldsStep), ". A is the plain run or the recording."),
-    h("div.differences", {}, ...shown.map((field) => h("div.field", {}, ...fieldContent(field)))),
+    ...findingFields(finding),
     h("div.command", {}, h("code", {}, reproduce), copy),
   );
 }
 
+function findingFields({ fields, fieldCount, fieldsStep }: Finding): Child[] {
+  const shown = fields.slice(0, mostFields);
+  if (shown.length === 0 || fieldsStep === null) return [];
+  const count = `${shown.length < fieldCount ? `The first ${shown.length} of ` : ""}${plural(fieldCount, "field")}`;
+  return [
+    h("p.coverage", {}, `${count} at `, jump("step", fieldsStep), "."),
+    h("p.key.coverage", {}, sideBadge("a"), "the plain run or the recording"),
+    h("p.key.coverage", {}, sideBadge("b"), "the experiment"),
+    h("div", {}, ...shown.map((field) => h("div.field", {}, ...fieldValues(field, false)))),
+  ];
+}
+
 function experimentRow({ name, result, detail }: Experiment): HTMLElement {
-  return h("li", { "data-result": result }, icon(resultIcons[result]), h("div", {}, h("code", {}, name), ` ${result}`, h("p", {}, sentence(detail))));
+  const words = h("div", {}, h("code", {}, name), ` ${result}`, h("p", {}, sentence(detail)));
+  return h("li", { "data-result": result }, icon(resultIcons[result]), words);
 }

@@ -1,59 +1,108 @@
-import { h, icon, setText, type Child } from "../dom";
+import type { InputRow, PairedInputs } from "../../shared/protocol";
+import { h, icon, setAttributes, setText, type Child } from "../dom";
 import { call, session } from "../host";
+import { letterOf, letters } from "../side";
 import { seek } from "../transport/playback";
 import { paneRefresher, type Pane } from "./pane";
+import { breakable, differsMark, marked, reading, readings } from "./readings";
 import { Rows } from "./rows";
+import { chosenSides, comparedSides, SidePicker, type Shown } from "./sidePicker";
 
-interface Entry {
-  key: string;
+interface Entry extends InputRow {
   kind: "input" | "mark" | "playhead";
-  step: number;
-  text: string;
   when: "past" | "now" | "future";
+  shown: Shown;
 }
 
-const [before, shown] = [30, 100];
-/** More than three lines can show. */
 const mostCharacters = 1000;
-
-/** Lets compact JSON wrap after its commas. */
-function breakable(text: string): Child[] {
-  return text.slice(0, mostCharacters).split(/(?<=,)/).flatMap((piece) => [piece, h("wbr")]);
-}
 
 /** The inputs and marks around the playhead. */
 export function inputsPane(): Pane {
+  const picker = new SidePicker();
   const note = h("p.note");
   const rows = new Rows<Entry>("listbox", "Inputs", {
-    key: ({ key }) => key,
-    content: ({ kind, step, text }) => [h("span.step", {}, String(step)), kind === "mark" && icon("bookmark"), h(`span.${kind === "playhead" ? "count" : "value"}`, {}, ...breakable(text))],
-    attributes: ({ when, text }) => ({ "data-when": when, "aria-current": when === "now" ? "step" : undefined, title: text }),
+    key: ({ kind, step, index }) => `${kind} ${step} ${index}`,
+    content: (entry) => [
+      h("span.step", {}, String(entry.step)),
+      entry.kind === "mark" && icon("bookmark"),
+      h("div.entry", {}, ...values(entry)),
+      entry.differs && differsMark(),
+    ],
+    attributes: ({ when }) => ({ "data-when": when, "aria-current": when === "now" ? "step" : undefined }),
     activate: ({ step }) => seek(step),
-    text: ({ text }) => text,
+    text,
   });
+  const element = h("div.pane.inputs", {}, picker.element, note, rows.element);
 
   async function fetch(signal: AbortSignal): Promise<void> {
-    if (!session.status) return;
-    const { step, firstStep } = session.status;
-    const earlier = step > firstStep ? (await call("replay/inputs", { to: step - 1, limit: 0 }, { signal })).total : 0;
-    const offset = Math.max(earlier - before, 0);
-    const { inputs, total } = await call("replay/inputs", { offset, limit: shown }, { signal });
-    const span = { from: offset > 0 ? inputs[0]?.step : undefined, to: offset + shown < total ? inputs.at(-1)?.step : undefined };
-    const { marks } = await call("replay/inputs", { ...span, limit: shown }, { signal });
-    const entry = (kind: Entry["kind"], index: number, at: number, text: string): Entry => ({
-      key: `${kind} ${index}`, kind, step: at, text, when: at < step ? "past" : at > step ? "future" : "now",
-    });
-    const entries = [
-      ...marks.map((mark, index) => entry("mark", index, mark.step, mark.text)),
-      ...inputs.map((input, index) => entry("input", offset + index, input.step, input.text)),
-      ...(total === 0 || inputs.some((input) => input.step === step) ? [] : [entry("playhead", 0, step, "no input at this step")]),
-    ];
-    setText(note, total === 0 ? "This recording has no inputs." : "");
-    rows.show(entries.sort((a, b) => a.step - b.step));
+    const { status, name, sideFiles } = session.state;
+    if (!status) return;
+    const sides = comparedSides();
+    const shown = (sides && chosenSides()) ?? "both";
+    const paired = await call("editor/inputs", { step: status.step }, { signal });
+    // The host goes by its own verdict. If that is another by now, a refresh is on its way.
+    if (String(sideFiles) !== String(session.state.sideFiles)) return;
+    if (sides) picker.show(sides, shown);
+    else picker.showAlone(name);
+    setText(note, describeGaps(paired, shown, sideFiles?.[0] === sideFiles?.[1]));
+    rows.show(entriesOf(paired, shown));
+    setAttributes(element, { "data-step": paired.step });
     const current = rows.element.querySelector<HTMLElement>("[aria-current]");
     if (current) rows.element.scrollTop = current.offsetTop - rows.element.clientHeight / 3;
   }
 
-  const refresher = paneRefresher(fetch, (message) => setText(note, message));
-  return { element: h("div.pane.inputs", {}, note, rows.element), refresh: () => refresher.request() };
+  const refresher = paneRefresher(fetch, (message) => {
+    setText(note, message);
+    rows.show([]);
+  });
+  return { element, refresh: () => refresher.request() };
+}
+
+function entriesOf({ step, inputs, marks }: PairedInputs, shown: Shown): Entry[] {
+  const entry = (kind: Entry["kind"], row: InputRow): Entry => {
+    const when = row.step < step ? "past" : row.step > step ? "future" : "now";
+    return { ...row, kind, when, shown };
+  };
+  const isListed = (row: InputRow) => shown === "both" || row.differs || row[shown] !== null;
+  const listed = inputs.filter(isListed).map((row) => entry("input", row));
+  if (listed.length > 0 && !listed.some(({ when }) => when === "now")) {
+    listed.push(entry("playhead", { step, index: 0, a: null, b: null, differs: false }));
+  }
+  const entries = [...marks.filter(isListed).map((row) => entry("mark", row)), ...listed];
+  return entries.sort((first, second) => first.step - second.step);
+}
+
+function describeGaps({ step, sides }: PairedInputs, shown: Shown, isOneFile: boolean): string {
+  if (isOneFile) return sides[0].total === 0 ? "This recording has no inputs." : "";
+  const gaps = sides.flatMap(({ total, hasStep }, index) => {
+    const side = letterOf(index);
+    if (shown !== "both" && shown !== side) return [];
+    if (total === 0) return [`${side.toUpperCase()} has no inputs.`];
+    return hasStep ? [] : [`${side.toUpperCase()} has no step ${step}.`];
+  });
+  return gaps.join(" ");
+}
+
+function values(entry: Entry): Child[] {
+  const { kind, a, b, differs, shown } = entry;
+  if (kind === "playhead") return [h("span.count", {}, "no input at this step")];
+  if (shown !== "both") {
+    const [own, other] = shown === "a" ? [a, b] : [b, a];
+    if (own === null) return [h("em.count", {}, "no input")];
+    return [differs ? h("span.value", {}, ...marked(shown, own, other ?? "")) : plainValue(own)];
+  }
+  if (differs) return [readings(a, b, "no input")];
+  if (a !== null && (a === b || (b !== null && kind === "input"))) return [plainValue(a)];
+  const present = letters.filter((side) => entry[side] !== null);
+  return [h("div.readings", {}, ...present.map((side) => reading(side, entry[side], entry[side])))];
+}
+
+function plainValue(value: string): HTMLElement {
+  const start = value.length > mostCharacters ? `${value.slice(0, mostCharacters)}…` : value;
+  return h("span.value", {}, ...breakable(start));
+}
+
+function text({ a, b, shown }: Entry): string {
+  if (shown !== "both") return (shown === "a" ? a : b) ?? "";
+  return a === b ? (a ?? "") : `A: ${a ?? "none"}\nB: ${b ?? "none"}`;
 }

@@ -2,13 +2,14 @@ import { h, setAttributes } from "../dom";
 import { remembered, session } from "../host";
 import { Tabs } from "../tabs";
 import { detailsPane } from "./details";
-import { differencesPane } from "./differences";
+import { differencesPane, type FieldActions } from "./differences";
 import { doctorPane } from "./doctor";
 import { inputsPane } from "./inputs";
 import { linesPane } from "./lines";
 import { logPane } from "./log";
 import { logFactsPane } from "./logFacts";
 import type { Pane } from "./pane";
+import { sidesChanged } from "./sidePicker";
 import { StatePane } from "./state";
 
 const titles = {
@@ -32,11 +33,11 @@ export class Inspector {
   private readonly tabs = new Tabs("Inspector", titles, (id) => this.show(id));
   private shown?: PaneId;
 
-  constructor(plot: (path: string, pathB?: string) => void) {
-    this.state = new StatePane(plot);
+  constructor(actions: FieldActions) {
+    this.state = new StatePane(actions.plot);
     this.panes = {
       lines: linesPane(),
-      differences: differencesPane(plot),
+      differences: differencesPane(actions),
       state: this.state,
       inputs: inputsPane(),
       log: logPane(),
@@ -45,9 +46,12 @@ export class Inspector {
       logFacts: logFactsPane(),
     };
     const elements = Object.values(this.panes).map(({ element }) => element);
-    this.element = h("section.inspector", { "aria-label": "Inspector" }, h("div.bar", {}, this.tabs.element), ...elements);
+    const bar = h("div.bar", {}, this.tabs.element);
+    this.element = h("section.inspector", { "aria-label": "Inspector" }, bar, ...elements);
+    const refresh = () => this.shown && this.panes[this.shown].refresh();
     session.changed.on(() => this.arrange());
-    session.outdated.on(() => this.shown && this.panes[this.shown].refresh());
+    session.outdated.on(refresh);
+    sidesChanged.on(refresh);
   }
 
   show(id: PaneId): void {
@@ -56,26 +60,36 @@ export class Inspector {
   }
 
   private arrange(): void {
-    const { status, info, check } = session.state;
-    if (!status) return;
-    const diverged = check.verdict?.outcome === "diverged";
-    const hasStates = status.target?.capabilities.state === true || Boolean(info?.states);
-    const hasLogs = Boolean(info?.log) || session.state.comparesLogs === true;
-    // A log has no state, inputs or target for the other tabs to show.
-    const offered = (id: PaneId) => {
-      if (id === "lines") return check.verdict?.lines !== undefined;
-      if (id === "logFacts") return hasLogs;
-      return !info?.log && (id !== "differences" || (diverged && !(hasLogs && check.verdict?.fieldsStep === null)));
-    };
-    const chosen = this.chosen.value && offered(this.chosen.value) ? this.chosen.value : undefined;
-    const shown = chosen ?? (offered("lines") ? "lines" : hasLogs ? "logFacts" : hasStates ? "state" : "details");
-    for (const id of Object.keys(titles) as PaneId[]) this.tabs.button(id).hidden = !offered(id);
+    if (!session.status) return;
+    for (const id of Object.keys(titles) as PaneId[]) this.tabs.button(id).hidden = !isOffered(id);
+    const chosen = this.chosen.value;
+    const shown = chosen && isOffered(chosen) ? chosen : defaultPane();
     if (shown === this.shown) return;
+    if (this.shown) this.panes[this.shown].leave?.();
     this.shown = shown;
     this.tabs.mark(shown);
     for (const [id, { element }] of Object.entries(this.panes)) {
-      setAttributes(element, { role: "tabpanel", "aria-label": titles[id as PaneId], hidden: id === shown ? undefined : "" });
+      setAttributes(element, { role: "tabpanel", "aria-label": titles[id as PaneId] });
+      element.hidden = id !== shown;
     }
     this.panes[shown].refresh();
   }
+}
+
+function isOffered(id: PaneId): boolean {
+  const { info, check, comparesLogs } = session.state;
+  const hasLogs = Boolean(info?.log) || comparesLogs === true;
+  if (id === "lines") return check.verdict?.lines !== undefined;
+  if (id === "logFacts") return hasLogs;
+  // A log has no state, inputs or target for the other tabs to show.
+  if (info?.log) return false;
+  if (id !== "differences") return true;
+  return check.verdict?.outcome === "diverged" && !(hasLogs && check.verdict.fieldsStep === null);
+}
+
+function defaultPane(): PaneId {
+  const { status, info } = session.state;
+  if (isOffered("lines")) return "lines";
+  if (isOffered("logFacts")) return "logFacts";
+  return status?.target?.capabilities.state || info?.states ? "state" : "details";
 }

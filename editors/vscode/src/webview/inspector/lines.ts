@@ -2,8 +2,9 @@ import type { Excerpt, Verdict } from "../../shared/protocol";
 import { plural } from "../../shared/wording";
 import { fillIfChanged, h, type Child } from "../dom";
 import { session } from "../host";
-import { fieldValues } from "./differences";
+import { sideBadge } from "../side";
 import type { Pane } from "./pane";
+import { fieldValues } from "./readings";
 
 /** The likeliest origins come first, and nobody reads further than this. */
 const mostFields = 200;
@@ -24,13 +25,15 @@ function content({ lines, sides, pair, fields, fieldCount }: Verdict): Child[] {
   const excerpts = (["a", "b"] as const).map((side, index) => {
     const excerpt = lines?.[side];
     const name = sides[pair[index] ?? index]?.name ?? "";
-    return excerpt && excerptOf(side, `${name}:${excerpt.line}${excerpt.lacks ? ` has no such line of ${lines.stream}` : position}`, excerpt);
+    if (!excerpt) return undefined;
+    const remark = excerpt.lacks ? ` has no such line of ${lines.stream}` : position;
+    return excerptOf(side, `${name}:${excerpt.line}${remark}`, excerpt);
   });
   const shown = fields.slice(0, mostFields);
   const heading = `${plural(fieldCount, "field")} ${fieldCount === 1 ? "differs" : "differ"}`;
   return [
     h("div.excerpts", {}, ...excerpts),
-    shown.length > 0 && h("h2", {}, fieldCount > shown.length ? `${heading}; these are the first ${shown.length}` : heading),
+    shown.length > 0 && h("h2", {}, heading, fieldCount > shown.length && `; these are the first ${shown.length}`),
     ...shown.map((field) => h("div.field", {}, ...fieldValues(field, false))),
   ];
 }
@@ -38,7 +41,8 @@ function content({ lines, sides, pair, fields, fieldCount }: Verdict): Child[] {
 function excerptOf(side: "a" | "b", title: string, { first, line, text, lacks }: Excerpt): HTMLElement {
   const rows = text.map((each, index) => {
     const differs = first + index === line && !lacks;
-    return h(differs ? "div.line.differs" : "div.line", {}, h("span.number", {}, String(first + index)), h("span", {}, each));
+    const number = h("span.number", {}, String(first + index));
+    return h(differs ? "div.line.differs" : "div.line", {}, number, h("span", {}, each));
   });
-  return h(`section.excerpt.${side}`, {}, h("h2", {}, title), ...rows);
+  return h(`section.excerpt.${side}`, {}, h("h2.key", {}, sideBadge(side), title), ...rows);
 }

@@ -5,18 +5,25 @@ import { paneRefresher, type Pane } from "./pane";
 /** The last lines that the target printed. Two copies of it run, and each would repeat the other. */
 export function logPane(): Pane {
   const source = remembered("logSource", "run");
-  const choice = h("select", { "aria-label": "Whose log" }, h("option", { value: "run" }, "The straight run"), h("option", { value: "playhead" }, "The copy at the playhead"));
+  const choice = h(
+    "select",
+    { "aria-label": "Whose log" },
+    h("option", { value: "run" }, "The straight run"),
+    h("option", { value: "playhead" }, "The copy at the playhead"),
+  );
   const note = h("p.note");
   const text = h("pre.log", { role: "log", "aria-live": "off", "aria-label": "Target log", tabindex: 0 });
   const element = h("div.pane", {}, h("div.filter", {}, choice), note, text);
+  let printings = 0;
   let fetched: string | undefined;
 
   const refresher = paneRefresher(
     async (signal) => {
-      const wanted = `${session.state.epoch} ${source.value}`;
+      const wanted = `${session.state.epoch} ${source.value} ${printings}`;
       if (fetched === wanted) return;
+      const { lines: all } = await call("replay/log", {}, { signal });
       fetched = wanted;
-      const lines = (await call("replay/log", {}, { signal })).lines.filter((line) => line.source === source.value);
+      const lines = all.filter((line) => line.source === source.value);
       const atEnd = text.scrollTop + text.clientHeight >= text.scrollHeight - 4;
       setText(text, lines.map((line) => line.text).join("\n"));
       setText(note, lines.length > 0 ? "" : "The target has printed nothing.");
@@ -30,7 +37,7 @@ export function logPane(): Pane {
     refresher.request();
   });
   session.logged.on(() => {
-    fetched = undefined;
+    printings++;
     if (!element.hidden) refresher.request();
   });
   return { element, refresh: () => refresher.request() };

@@ -1,45 +1,64 @@
 import type { SideInfo } from "../../shared/messages";
+import type { StepChecksums } from "../../shared/protocol";
 import { plural } from "../../shared/wording";
 import { fillIfChanged, h } from "../dom";
 import { call, session } from "../host";
-import { factSection, type Fact } from "./facts";
+import { badgeAmong, letterOf, letters, sideBadge } from "../side";
+import { factSection, fileInfos, type Fact } from "./facts";
 import { paneRefresher, type Pane } from "./pane";
+import { marked } from "./readings";
+
+type LogSummary = NonNullable<SideInfo["info"]["log"]>;
 
 /** Every side's checksum at the playhead, and what was recognised in each log. */
 export function logFactsPane(): Pane {
   const atStep = h("div.at-step");
   const files = h("div.recognised");
-  let fetchedEpoch: number | undefined;
   const refresher = paneRefresher(
     async (signal) => {
-      const { status, epoch } = session.state;
+      const { status, sideFiles } = session.state;
       if (!status) return;
-      if (fetchedEpoch !== epoch) {
-        const sides = await call("editor/sides", null, { signal });
-        fetchedEpoch = epoch;
-        fillIfChanged(files, sides, () => sides.map(recognised).filter((section) => section !== undefined));
-      }
-      const rows = await call("editor/checksums", { step: status.step }, { signal });
-      const facts = rows.flatMap(({ label, checksum }): Fact[] => (label === "Target" && checksum === null ? [] : [[label === "Recorded" ? session.state.name : label, checksum ?? "none"]]));
-      fillIfChanged(atStep, [status.step, facts], () => [factSection(`Checksums of step ${status.step}, in hex`, facts)]);
+      const infos = await fileInfos(signal);
+      fillIfChanged(files, [infos, sideFiles], () => infos.map((info, file) => recognised(info, file, sideFiles)));
+      const checksums = await call("replay/diffChecksums", { step: status.step }, { signal });
+      const title = `Checksums of step ${status.step}, in hex`;
+      fillIfChanged(atStep, checksums, () => [factSection(title, checksumFacts(checksums))]);
     },
     (message) => fillIfChanged(atStep, message, () => [h("p.note", {}, message)]),
   );
   return { element: h("div.pane.facts.logs", { tabindex: 0 }, atStep, files), refresh: () => refresher.request() };
 }
 
-function recognised({ name, info: { log, firstStep, lastStep, warnings, readConfig } }: SideInfo): HTMLElement | undefined {
+function checksumFacts(checksums: StepChecksums): Fact[] {
+  const { sides, pair } = checksums;
+  return sides.map(({ name, checksum }, index): Fact => {
+    const label = h("span.key", {}, badgeAmong(checksums, index), name);
+    if (checksum === null || !pair?.includes(index)) return [label, checksum ?? "none"];
+    const other = sides[index === pair[0] ? pair[1] : pair[0]]?.checksum;
+    return [label, h("span", {}, ...marked(letterOf(pair.indexOf(index)), checksum, other ?? checksum))];
+  });
+}
+
+function recognised({ name, info }: SideInfo, file: number, sideFiles: number[] = []): HTMLElement | undefined {
+  const { log, firstStep, lastStep, warnings, readConfig } = info;
   if (!log) return undefined;
-  const form = ({ radix, radixSure }: (typeof log.columns)[number]) => (!radixSure ? "decimal or hex" : radix === 16 ? "hex" : "decimal");
-  return factSection(name, [
+  const badges = letters.filter((_, index) => sideFiles[index] === file).map(sideBadge);
+  const unconfirmed = `from step ${log.unconfirmedFrom}, after ${plural(log.rollbacks, "rollback")}`;
+  const facts: Fact[] = [
     ["Read as", log.shape],
     ["Step from", `${log.step}${log.stepRadix === 16 ? " (hex)" : ""}`],
-    ["Checksums from", log.columns.map((column) => `${column.name} (${form(column)}${column.streams > 1 ? `, ${column.streams} streams` : ""})`).join(", ")],
+    ["Checksums from", log.columns.map(describeColumn).join(", ")],
     ["Not used", log.unused.join(", ")],
     ["Steps", log.step && `${firstStep} to ${lastStep}`],
     ["Lines", log.step && `${log.linesRead} read, ${log.linesSkipped} skipped`],
     ["Match", log.matches > 1 ? `${log.match} of ${log.matches}, from line ${log.matchLine}` : ""],
-    ["Unconfirmed", log.unconfirmedFrom === null ? "" : `from step ${log.unconfirmedFrom}, after ${plural(log.rollbacks, "rollback")}`],
-    ["Options from", readConfig ?? ""],
-  ], warnings);
+    ["Unconfirmed", log.unconfirmedFrom === null ? "" : unconfirmed],
+    ["Options from", readConfig],
+  ];
+  return factSection(h("span.key", {}, ...badges, name), facts, warnings);
+}
+
+function describeColumn({ name, radix, radixSure, streams }: LogSummary["columns"][number]): string {
+  const form = !radixSure ? "decimal or hex" : radix === 16 ? "hex" : "decimal";
+  return `${name} (${form}${streams > 1 ? `, ${streams} streams` : ""})`;
 }

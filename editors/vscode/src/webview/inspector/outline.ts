@@ -12,7 +12,9 @@ export type Line =
   | { kind: "more"; level: number; parent: string; left: number };
 
 export function rangesFor(opened: Opened): Range[] {
-  return [...opened].flatMap(([path, pages]) => Array.from({ length: pages }, (_, page) => ({ path, offset: page * pageSize, limit: pageSize })));
+  return [...opened].flatMap(([path, pages]) =>
+    Array.from({ length: pages }, (_, page) => ({ path, offset: page * pageSize, limit: pageSize })),
+  );
 }
 
 export function flatten(pages: Page[], opened: Opened, parent = "", level = 1): Line[] {
@@ -20,7 +22,8 @@ export function flatten(pages: Page[], opened: Opened, parent = "", level = 1): 
   const rows = own.flatMap((page) => page.rows);
   const lines = rows.flatMap((row): Line[] => {
     const open = row.children > 0 && opened.has(row.path);
-    return [{ kind: "field", row, level, parent, open }, ...(open ? flatten(pages, opened, row.path, level + 1) : [])];
+    const inside = open ? flatten(pages, opened, row.path, level + 1) : [];
+    return [{ kind: "field", row, level, parent, open }, ...inside];
   });
   const left = (own[0]?.total ?? 0) - rows.length;
   return left > 0 ? [...lines, { kind: "more", level, parent, left }] : lines;
@@ -28,5 +31,6 @@ export function flatten(pages: Page[], opened: Opened, parent = "", level = 1): 
 
 /** Closes a container and those inside it, which would otherwise still be fetched. */
 export function closed(opened: Opened, path: string): Opened {
-  return new Map([...opened].filter(([other]) => other !== path && !other.startsWith(`${path}.`) && !other.startsWith(`${path}[`)));
+  const isWithin = (other: string) => other === path || other.startsWith(`${path}.`) || other.startsWith(`${path}[`);
+  return new Map([...opened].filter(([other]) => !isWithin(other)));
 }

@@ -7,8 +7,13 @@ import { readingRestMs } from "../transport/playback";
 export interface Pane {
   element: HTMLElement;
   refresh(): void;
+  /** Another tab has taken its place. */
+  leave?(): void;
 }
 
-export function paneRefresher(fetch: (signal: AbortSignal) => Promise<void>, failed: (message: string, problem: EditorProblem) => void): Refresher {
+export function paneRefresher(
+  fetch: (signal: AbortSignal) => Promise<void>,
+  failed: (message: string, problem: EditorProblem) => void,
+): Refresher {
   return new Refresher(fetch, ({ problem }) => failed(sentence(problem.message), problem), readingRestMs);
 }

@@ -8,11 +8,21 @@ interface RowKind<T> {
   attributes?(item: T): Record<string, string | number | undefined>;
   /** On a click or Enter. */
   activate(item: T): void;
+  /** Told of the focused row whenever the rows or the focus change. */
+  select?(item: T | undefined): void;
   /** For the clipboard. */
   text(item: T): string;
 }
 
 const pageRows = 10;
+const moves: Record<string, number> = {
+  ArrowDown: 1,
+  ArrowUp: -1,
+  PageDown: pageRows,
+  PageUp: -pageRows,
+  End: Infinity,
+  Home: -Infinity,
+};
 let lastId = 0;
 
 /** A list or tree with one focused row. Its elements are reused, so that a click survives a refresh. */
@@ -34,12 +44,13 @@ export class Rows<T> {
       kind.activate(item);
     });
     element.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
-      if (key === "c" && (ctrlKey || metaKey) && this.focused) void call("editor/copy", { text: kind.text(this.focused) });
+      const copies = key === "c" && (ctrlKey || metaKey);
+      if (copies && this.focused) void call("editor/copy", { text: kind.text(this.focused) });
     });
     onKeys(element, (key) => {
       const { focused } = this;
       if (key === "Enter" && focused) return () => kind.activate(focused);
-      const by = { ArrowDown: 1, ArrowUp: -1, PageDown: pageRows, PageUp: -pageRows, End: Infinity, Home: -Infinity }[key];
+      const by = moves[key];
       return by === undefined ? undefined : () => this.moveFocus(by);
     });
   }
@@ -53,8 +64,9 @@ export class Rows<T> {
     this.items = items;
     element.hidden = items.length === 0;
     while (element.children.length > items.length) element.lastElementChild?.remove();
+    const role = this.role === "tree" ? "treeitem" : "option";
     items.forEach((item, index) => {
-      const row = element.children[index] ?? element.appendChild(h("div.row", { role: this.role === "tree" ? "treeitem" : "option", id: `row-${++lastId}` }));
+      const row = element.children[index] ?? element.appendChild(h("div.row", { role, id: `row-${++lastId}` }));
       setAttributes(row, kind.attributes?.(item) ?? {});
       fillIfChanged(row, item, () => kind.content(item));
     });
@@ -80,5 +92,6 @@ export class Rows<T> {
     const focused = this.element.children[this.focusedIndex];
     for (const row of this.element.children) row.ariaSelected = String(row === focused);
     setAttributes(this.element, { "aria-activedescendant": focused?.id });
+    this.kind.select?.(this.focused);
   }
 }

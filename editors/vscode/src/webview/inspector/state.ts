@@ -1,33 +1,43 @@
 import { plural } from "../../shared/wording";
-import { h, icon, onKeys, setText, type Child } from "../dom";
-import { call, remembered, session } from "../host";
+import { h, onKeys, setAttributes, setText } from "../dom";
+import { remembered, session } from "../host";
 import { closed, flatten, rangesFor, type Line, type Opened } from "./outline";
 import { paneRefresher, type Pane } from "./pane";
 import { Rows } from "./rows";
+import { comparedSides, SidePicker, type Shown } from "./sidePicker";
+import { lineContent, lineHint, lineText, type StateLine } from "./stateRow";
+import { fetchState, sidesOfState, type StatePages } from "./stateSource";
 
 /** The state as a lazy tree, or the fields that match a search. */
 export class StatePane implements Pane {
   private readonly opened = remembered<[string, number][]>("opened", [["", 1]]);
   private readonly query = remembered("search", "");
-  private readonly box = h("input", { type: "text", placeholder: "Search paths and values (/)", "aria-label": "Search the state", spellcheck: "false" });
+  private pagesOfMatches = 1;
+  private readonly picker = new SidePicker();
+  private readonly box = h("input", {
+    type: "text",
+    placeholder: "Search paths and values (/)",
+    "aria-label": "Search the state",
+    spellcheck: "false",
+  });
   private readonly note = h("p.note", { role: "status" });
-  private lines: Line[] = [];
-  private readonly rows = new Rows<Line>("tree", "State", {
+  private lines: StateLine[] = [];
+  private readonly rows = new Rows<StateLine>("tree", "State", {
     key: (line) => (line.kind === "field" ? `field ${line.row.path}` : `more ${line.parent}`),
-    content,
+    content: lineContent,
     attributes: (line) => ({
       "aria-level": line.level,
       "aria-expanded": line.kind === "field" && line.row.children > 0 ? String(line.open) : undefined,
-      title: line.kind === "field" ? hint(line) : undefined,
+      title: lineHint(line),
     }),
     activate: (line) => this.activate(line),
-    text: (line) => (line.kind === "field" ? `${line.row.path} = ${line.row.value}` : ""),
+    text: lineText,
   });
-  readonly element = h("div.pane", {}, h("div.filter", {}, this.box), this.note, this.rows.element);
+  private readonly filter = h("div.filter", {}, this.box);
+  readonly element = h("div.pane.state", {}, this.picker.element, this.filter, this.note, this.rows.element);
   private readonly refresher = paneRefresher(
     (signal) => this.fetch(signal),
-    // The banner already says why there is no target.
-    (message, { kind }) => this.show([], kind === session.status?.noTarget?.kind ? `Step ${session.status.step} has no recorded state.` : message),
+    (message, { kind }) => this.fail(message, kind),
   );
 
   constructor(private readonly plot: (path: string) => void) {
@@ -50,7 +60,9 @@ export class StatePane implements Pane {
   }
 
   search(text: string): void {
-    this.box.value = this.query.value = text;
+    this.box.value = text;
+    this.query.value = text;
+    this.pagesOfMatches = 1;
     this.refresh();
   }
 
@@ -66,9 +78,16 @@ export class StatePane implements Pane {
 
   private activate(line: Line): void {
     const opened = new Map(this.opened.value);
-    if (line.kind === "more") this.setOpened(opened.set(line.parent, (opened.get(line.parent) ?? 1) + 1));
-    else if (line.row.children > 0) this.setOpened(line.open ? closed(opened, line.row.path) : opened.set(line.row.path, 1));
-    else if (line.row.type === "number") this.plot(line.row.path);
+    if (line.kind === "more" && this.query.value.trim()) {
+      this.pagesOfMatches++;
+      this.refresh();
+    } else if (line.kind === "more") {
+      this.setOpened(opened.set(line.parent, (opened.get(line.parent) ?? 1) + 1));
+    } else if (line.row.children > 0) {
+      this.setOpened(line.open ? closed(opened, line.row.path) : opened.set(line.row.path, 1));
+    } else if (line.row.type === "number") {
+      this.plot(line.row.path);
+    }
   }
 
   private setOpened(opened: Opened): void {
@@ -77,40 +96,42 @@ export class StatePane implements Pane {
   }
 
   private async fetch(signal: AbortSignal): Promise<void> {
-    const { status, info } = session.state;
-    if (!status?.target && !info?.states) return this.show([], "This file holds no states. A target would supply them.");
+    const { status } = session;
+    if (!status) return;
     const search = this.query.value.trim();
-    const opened = new Map(this.opened.value);
-    const { pages, stateFrom, notes = [] } = await call("replay/tree", search ? { search } : { ranges: rangesFor(opened) }, { signal });
-    if (!search) return this.show(flatten(pages, opened), stateFrom === "recorded" ? "As recorded in the file." : notes.join(" "));
-    const { rows = [], total = 0 } = pages[0] ?? {};
-    const found = rows.map((row): Line => ({ kind: "field", row: { ...row, name: row.path }, level: 1, parent: "", open: false }));
-    this.show(found, total > rows.length ? `The first ${rows.length} of ${plural(total, "field")}.` : total === 0 ? "No field matches." : "");
+    const opened = new Map(search ? [["", this.pagesOfMatches]] : this.opened.value);
+    const shown = sidesOfState();
+    const state = await fetchState(status, { search, ranges: rangesFor(opened) }, signal);
+    const lines = flatten(state.pages, opened);
+    if (!search) return this.show(state, shown, lines);
+    const hasState = state.listed !== undefined || state.label !== undefined;
+    const notes = hasState ? [describeMatches(state), ...state.notes] : state.notes;
+    this.show({ ...state, notes }, shown, lines.map(namedByPath));
   }
 
-  private show(lines: Line[], note: string): void {
-    this.lines = lines;
-    this.rows.show(lines);
-    setText(this.note, note);
+  private fail(message: string, kind: string): void {
+    const { status } = session;
+    if (!status) return;
+    // The banner already says why there is no target.
+    const note = kind === status.noTarget?.kind ? `Step ${status.step} has no recorded state.` : message;
+    this.show({ step: status.step, pages: [], notes: [note], sides: comparedSides() }, sidesOfState(), []);
+  }
+
+  private show({ step, notes, listed, sides, remarks, label = "" }: StatePages, shown: Shown, lines: Line[]): void {
+    if (sides) this.picker.show(sides, shown, remarks);
+    else this.picker.showAlone(label);
+    this.lines = lines.map((line) => ({ ...line, shown: listed }));
+    this.rows.show(this.lines);
+    setText(this.note, notes.join(" "));
+    setAttributes(this.element, { "data-step": step });
   }
 }
 
-function content(line: Line): Child[] {
-  const twistie = h("span.twistie", {}, line.kind === "field" && line.row.children > 0 && icon(line.open ? "chevron-down" : "chevron-right"));
-  twistie.style.marginLeft = `${(line.level - 1) * 12}px`;
-  if (line.kind === "more") return [twistie, h("span.more", {}, `Show more (${line.left} left)`)];
-  const { name, type, value, changed, children } = line.row;
-  return [
-    twistie,
-    h("span.name", {}, name || "state"),
-    type === "array" && children > 0 && h("span.count", {}, `(${children})`),
-    !line.open && h(`span.value.${type}${changed && children === 0 ? ".changed" : ""}`, {}, value),
-    type === "number" && h("span.hover-action", {}, icon("graph-line")),
-    h("span.change-mark", changed ? { role: "img", "aria-label": "changed" } : {}, changed && "●"),
-  ];
+function namedByPath(line: Line): Line {
+  return line.kind === "field" ? { ...line, row: { ...line.row, name: line.row.path } } : line;
 }
 
-function hint({ row }: Line & { kind: "field" }): string {
-  const change = row.previous === undefined ? "Changed in the last step" : `Was ${row.previous}`;
-  return [`${row.path} = ${row.value}`, row.changed && change, row.type === "number" && "Click to plot"].filter(Boolean).join("\n");
+function describeMatches({ pages }: StatePages): string {
+  const total = pages[0]?.total ?? 0;
+  return total === 0 ? "No field matches." : `${plural(total, "field")} ${total === 1 ? "matches" : "match"}.`;
 }

@@ -1,10 +1,11 @@
-import type { LabelledChecksum } from "../../shared/messages";
-import type { Layout } from "../../shared/protocol";
+import type { Layout, StepChecksums } from "../../shared/protocol";
 import { clamp, fill, h, onDrag } from "../dom";
 import { call, session } from "../host";
 import { Refresher } from "../refresher";
-import { mover, seek } from "../transport/playback";
+import { badgeAmong } from "../side";
+import { mover } from "../transport/playback";
 import { stepAtX, xOfStep, type Span } from "./axis";
+import { ClickSeek } from "./clickSeek";
 
 const clickSlack = 4;
 
@@ -21,30 +22,35 @@ export class PlotOverlay {
     async (signal) => {
       const step = this.hovered?.step;
       if (step === undefined) return;
-      const rows = await call("editor/checksums", { step }, { signal });
-      if (this.hovered?.step === step) this.describe(rows);
+      const checksums = await call("replay/diffChecksums", { step }, { signal });
+      if (this.hovered?.step === step) this.describe(checksums);
     },
-    () => this.describe([]),
+    () => this.describe(),
   );
 
   constructor(zoom: (span: Span) => void) {
     const { element } = this;
+    const clicks = new ClickSeek();
+    let dragged = false;
     onDrag(element, (start) => {
-      let dragged = false;
+      dragged = false;
       return {
         move: (event) => {
-          if (!(dragged ||= Math.abs(event.clientX - start.clientX) > clickSlack)) return;
-          const [left, right] = [Math.min(this.x(start), this.x(event)), Math.max(this.x(start), this.x(event))];
-          this.selection.hidden = false;
-          Object.assign(this.selection.style, { left: `${left}px`, width: `${right - left}px` });
+          dragged ||= Math.abs(event.clientX - start.clientX) > clickSlack;
+          if (dragged) this.select(this.x(start), this.x(event));
         },
         end: (event) => {
           this.selection.hidden = true;
           const [first, second] = [this.stepAt(start), this.stepAt(event)];
-          if (!dragged) seek(first);
-          else if (first !== second && event.type === "pointerup") zoom({ from: Math.min(first, second), to: Math.max(first, second) });
+          if (!dragged || first === second || event.type !== "pointerup") return;
+          zoom({ from: Math.min(first, second), to: Math.max(first, second) });
         },
       };
+    });
+    element.addEventListener("click", (event) => {
+      if (dragged) clicks.forget();
+      else if (event.detail > 1) clicks.undo();
+      else clicks.click(this.stepAt(event));
     });
     element.addEventListener("pointermove", (event) => this.hover(event));
     element.addEventListener("pointerleave", () => this.unhover());
@@ -55,9 +61,15 @@ export class PlotOverlay {
   setLayout(layout: Layout): void {
     this.layout = layout;
     const { left, right, top, bottom } = layout;
-    Object.assign(this.element.style, { left: `${left}px`, width: `${right - left}px`, top: `${top}px`, height: `${bottom - top}px` });
+    Object.assign(this.element.style, { left: `${left}px`, width: `${right - left}px` });
+    Object.assign(this.element.style, { top: `${top}px`, height: `${bottom - top}px` });
     this.placePlayhead();
     this.unhover();
+  }
+
+  private select(from: number, to: number): void {
+    this.selection.hidden = false;
+    Object.assign(this.selection.style, { left: `${Math.min(from, to)}px`, width: `${Math.abs(to - from)}px` });
   }
 
   private placePlayhead(): void {
@@ -68,12 +80,13 @@ export class PlotOverlay {
     this.playhead.style.left = `${xOfStep(layout, step) - layout.left}px`;
   }
 
-  private x({ clientX }: PointerEvent): number {
+  private x({ clientX }: MouseEvent): number {
     const { left, width } = this.element.getBoundingClientRect();
-    return clamp(clientX - left, 0, width);
+    // A click has whole pixels and a move has fractions, but both must give one step.
+    return clamp(Math.floor(clientX) - left, 0, width);
   }
 
-  private stepAt(event: PointerEvent): number {
+  private stepAt(event: MouseEvent): number {
     return this.layout ? stepAtX(this.layout, this.layout.left + this.x(event)) : 0;
   }
 
@@ -83,7 +96,7 @@ export class PlotOverlay {
     this.hovered = { step, clientX: event.clientX, clientY: event.clientY };
     this.cursor.hidden = this.tooltip.hidden = false;
     this.cursor.style.left = `${xOfStep(this.layout, step) - this.layout.left}px`;
-    this.describe([]);
+    this.describe();
     this.checksums.restart();
   }
 
@@ -93,14 +106,18 @@ export class PlotOverlay {
     this.checksums.cancel();
   }
 
-  private describe(rows: LabelledChecksum[]): void {
+  private describe(checksums?: StepChecksums): void {
     if (!this.hovered) return;
     const { step, clientX, clientY } = this.hovered;
-    const cells = rows.flatMap(({ label, checksum }) => (checksum ? [h("dt", {}, label), h("dd", {}, checksum)] : []));
+    const cells = (checksums?.sides ?? []).flatMap(({ label, checksum }, index) => [
+      h("dt.key", {}, checksums && badgeAmong(checksums, index), label),
+      h("dd", {}, checksum ?? "none"),
+    ]);
     fill(this.tooltip, h("strong", {}, `Step ${step}`), cells.length > 0 && h("dl", {}, ...cells));
     const gap = 12;
     const { width, height } = this.tooltip.getBoundingClientRect();
     const left = clientX + gap + width < innerWidth ? clientX + gap : Math.max(clientX - gap - width, 0);
-    Object.assign(this.tooltip.style, { left: `${left}px`, top: `${Math.min(clientY + gap, innerHeight - height - gap)}px` });
+    const top = Math.min(clientY + gap, innerHeight - height - gap);
+    Object.assign(this.tooltip.style, { left: `${left}px`, top: `${top}px` });
   }
 }

@@ -10,6 +10,7 @@ import { PlotOverlay } from "./overlay";
 const [minWidth, maxWidth] = [280, 8192];
 /** A file that grows without pause should not keep the daemon plotting. */
 const restMs = 250;
+const titles = { timeline: "Timeline", divergence: "Divergence", field: "Field" };
 
 /** The daemon's plots, one panel at a time. */
 export class Plot {
@@ -20,21 +21,32 @@ export class Plot {
   private readonly zoom = remembered<Span | undefined>("zoom", undefined);
   private readonly picture = h("div.picture", { role: "img" });
   private readonly overlay = new PlotOverlay((span) => this.zoomTo(span));
-  private readonly figure = h("div.figure", { tabindex: 0, role: "tabpanel", "aria-label": "Plot" }, h("div.sheet", {}, this.picture, this.overlay.element));
+  private readonly sheet = h("div.sheet", {}, this.picture, this.overlay.element);
+  private readonly figure = h("div.figure", { tabindex: 0, role: "tabpanel", "aria-label": "Plot" }, this.sheet);
   private readonly notice = h("span.notice", { role: "status" });
-  private readonly tabs = new Tabs<Panel>("Plots", { timeline: "Timeline", divergence: "Divergence", field: "" }, (panel) => {
+  private readonly tabs = new Tabs<Panel>("Plots", titles, (panel) => {
     this.panel.value = panel;
     this.update();
   });
   private readonly whole = iconButton("screen-full", "Show All Steps", () => this.zoomTo(undefined), "0");
-  private readonly refresher = new Refresher((signal) => this.fetch(signal), ({ message }) => this.fail(message), () => restMs);
+  private readonly refresher = new Refresher(
+    (signal) => this.fetch(signal),
+    ({ message }) => this.fail(message),
+    () => restMs,
+  );
   private wanted = { figure: "", epoch: -1 };
 
   constructor() {
-    const tools = h("div.tools", {}, this.whole, iconButton("export", "Export Plot as SVG or PNG", () => this.export()));
-    this.element = h("section.plot", { "aria-label": "Plots" }, h("div.bar", {}, this.tabs.element, this.notice, tools), this.figure);
+    const exportButton = iconButton("export", "Export Plot as SVG or PNG", () => this.export());
+    const bar = h("div.bar", {}, this.tabs.element, this.notice, h("div.tools", {}, this.whole, exportButton));
+    this.element = h("section.plot", { "aria-label": "Plots" }, bar, this.figure);
     this.figure.addEventListener("dblclick", () => this.zoomTo(undefined));
-    const keys: Record<string, () => void> = { "+": () => this.zoomBy(1 / 4), "=": () => this.zoomBy(1 / 4), "-": () => this.zoomBy(4), "0": () => this.zoomTo(undefined) };
+    const keys: Record<string, () => void> = {
+      "+": () => this.zoomBy(1 / 4),
+      "=": () => this.zoomBy(1 / 4),
+      "-": () => this.zoomBy(4),
+      "0": () => this.zoomTo(undefined),
+    };
     onKeys(this.figure, (key) => keys[key]);
     session.changed.on(() => this.update());
     onThemeChange(() => this.update());
@@ -71,7 +83,8 @@ export class Plot {
   }
 
   private available(panel: Panel): boolean {
-    if (panel === "divergence") return !session.state.info?.log && session.state.check.verdict?.outcome === "diverged";
+    const { info, check } = session.state;
+    if (panel === "divergence") return !info?.log && check.verdict?.outcome === "diverged";
     return panel === "timeline" || this.field.value !== undefined;
   }
 
@@ -88,16 +101,21 @@ export class Plot {
   private update(): void {
     const request = this.request();
     for (const panel of ["divergence", "field"] as const) this.tabs.button(panel).hidden = !this.available(panel);
-    setText(this.tabs.button("field"), this.field.value ?? "");
+    this.tabs.button("field").title = this.field.value ?? "";
     this.tabs.mark(request.panels[0]);
     this.whole.hidden = request.from === undefined;
     this.figure.classList.toggle("outdated", session.state.check.running && session.status?.reloading === true);
     if (!session.status || this.figure.clientWidth === 0) return;
     const { epoch, comparedWith } = session.state;
-    const wanted = { figure: JSON.stringify([request, this.figure.clientWidth, comparedWith]), epoch };
+    const wanted = { figure: JSON.stringify([request, this.size(), comparedWith]), epoch };
     if (wanted.figure !== this.wanted.figure) this.refresher.restart();
     else if (wanted.epoch !== this.wanted.epoch) this.refresher.request();
     this.wanted = wanted;
+  }
+
+  /** The figure has one size for every panel. A picture that needs more scrolls, without changing that size. */
+  private size(): { width: number; height: number } {
+    return { width: clamp(this.figure.clientWidth, minWidth, maxWidth), height: this.figure.offsetHeight };
   }
 
   private async fetch(signal: AbortSignal): Promise<void> {
@@ -109,7 +127,8 @@ export class Plot {
     const request = this.request();
     this.figure.ariaBusy = "true";
     try {
-      this.show(await call("replay/plot", { ...request, width: clamp(this.figure.clientWidth, minWidth, maxWidth) }, { signal, onProgress }), request);
+      const params = { ...request, ...this.size(), grow: true, omitVerdict: true };
+      this.show(await call("replay/plot", params, { signal, onProgress }), request);
     } finally {
       fill(this.notice);
       // A picture that was not replaced stays dimmed.
@@ -121,14 +140,16 @@ export class Plot {
     // The daemon escapes what users wrote, and the page's policy would run no script in it anyway.
     fill(this.picture, document.adoptNode(new DOMParser().parseFromString(data, "image/svg+xml").documentElement));
     const subject = field ?? (panels?.[0] === "divergence" ? "the divergence" : "checksums");
-    setAttributes(this.picture, { role: "img", "aria-label": `Plot of ${subject}, steps ${layout.from} to ${layout.to}` });
+    const label = `Plot of ${subject}, steps ${layout.from} to ${layout.to}`;
+    setAttributes(this.picture, { role: "img", "aria-label": label });
     this.overlay.element.hidden = false;
     this.overlay.setLayout(layout);
   }
 
   private fail(message: string): void {
     setAttributes(this.picture, { role: undefined, "aria-label": undefined });
-    fill(this.picture, h("p.empty", {}, `${sentence(message)} `, textButton("Try Again", () => this.refresher.request(), "link")));
+    const again = textButton("Try Again", () => this.refresher.request(), "link");
+    fill(this.picture, h("p.empty", {}, `${sentence(message)} `, again));
     this.figure.ariaBusy = "false";
     this.overlay.element.hidden = true;
   }

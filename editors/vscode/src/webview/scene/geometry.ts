@@ -20,10 +20,12 @@ export interface Size {
 }
 
 /** A shape's corners, or those of the box around it, as x0, y0, x1, y1 and so on. */
-export function corners({ kind, x = 0, y = 0, radius = 0, width = 0, height = 0, angle = 0, points = [], text = "" }: Shape): number[] {
+export function corners(shape: Shape): number[] {
+  const { kind, x = 0, y = 0, radius = 0, width = 0, height = 0, angle = 0, points = [], text = "" } = shape;
   if (kind === "line" || kind === "polygon") return points;
   const averageLetterWidth = 0.55;
-  const [w, h] = kind === "circle" ? [radius, radius] : [(kind === "text" ? text.length * height * averageLetterWidth : width) / 2, height / 2];
+  const fullWidth = kind === "text" ? text.length * height * averageLetterWidth : width;
+  const [w, h] = kind === "circle" ? [radius, radius] : [fullWidth / 2, height / 2];
   const [cos, sin] = kind === "rect" ? [Math.cos(angle), Math.sin(angle)] : [1, 0];
   const place = (dx: number, dy: number) => [x + dx * cos - dy * sin, y + dx * sin + dy * cos];
   return [...place(-w, -h), ...place(w, -h), ...place(w, h), ...place(-w, h)];
@@ -68,7 +70,8 @@ export function entityAt(shapes: Shape[], x: number, y: number, reach: number): 
   let best: { entity?: string; area: number } = { area: Infinity };
   for (const shape of shapes) {
     const box = shape.entity ? bounds([shape]) : undefined;
-    if (!box || x < box.left - reach || x > box.right + reach || y < box.bottom - reach || y > box.top + reach) continue;
+    if (!box || x < box.left - reach || x > box.right + reach) continue;
+    if (y < box.bottom - reach || y > box.top + reach) continue;
     const area = (box.right - box.left) * (box.top - box.bottom);
     if (area < best.area) best = { entity: shape.entity, area };
   }
@@ -83,4 +86,16 @@ export function enclosingPaths(fields: Pick<Field, "path">[]): Set<string> {
     for (const { index } of path.matchAll(/[.[]/g)) paths.add(path.slice(0, index));
   }
   return paths;
+}
+
+/** The shapes of the innermost entity that holds a field. */
+export function shapesOfField(shapes: Shape[], path: string): Shape[] {
+  const paths = enclosingPaths([{ path }]);
+  const holders = shapes.filter(({ entity }) => entity && paths.has(entity));
+  const longest = holders.reduce((most, { entity = "" }) => Math.max(most, entity.length), 0);
+  return holders.filter(({ entity }) => entity?.length === longest);
+}
+
+export function centre({ left, right, bottom, top }: Box): [number, number] {
+  return [(left + right) / 2, (bottom + top) / 2];
 }
