@@ -36,6 +36,8 @@ type pen struct {
 	dashes []vg.Length
 	radius vg.Length // of a marker
 	marker func(s *shape, at vg.Point, radius vg.Length) *shape
+	// rim, if set, goes around each marker, to set it off from another side's under it.
+	rim color.Color
 }
 
 func (p pen) strokeLine(c draw.Canvas, line *shape) {
@@ -49,7 +51,7 @@ func (p pen) strokeLine(c draw.Canvas, line *shape) {
 // drawTrace draws runs as lines, or as bands where they are noisy, with markers
 // on lone points, and on all if there is room.
 func (p pen) drawTrace(c draw.Canvas, at projection, t trace) {
-	var lines, bands, markers shape
+	var lines, bands, markers, rims shape
 	dots := dotGrid{}
 	sparse, crowded := at.sparse(t), at.crowded(t)
 	for _, r := range t {
@@ -71,11 +73,15 @@ func (p pen) drawTrace(c draw.Canvas, at projection, t trace) {
 		if !crowded && (sparse || at.tooShort(r)) {
 			for _, point := range points {
 				p.marker(&markers, point, p.radius)
+				p.marker(&rims, point, p.radius+1)
 			}
 		}
 	}
 	bands.fill(c, translucent(p.colour, 0.25))
 	p.strokeLine(c, &lines)
+	if p.rim != nil {
+		rims.fill(c, p.rim)
+	}
 	markers.fill(c, p.colour)
 	dots.shape(floor(p.width/2+0.5)).fill(c, p.colour)
 }

@@ -13,12 +13,12 @@ type palette struct {
 var palettes = map[Theme]palette{
 	Light: {
 		paper: rgb(0xffffff), ink: rgb(0x1f2328), muted: rgb(0x5c6570), rule: rgb(0xb4bbc3), grid: rgb(0xebedf0),
-		matches: rgb(0x45b3a0), differs: rgb(0xb5177a), unpaired: rgb(0x98a0aa),
-		sides: [4]color.NRGBA{rgb(0x0a66c2), rgb(0xb84a00), rgb(0x55247a), rgb(0x1f2328)},
+		matches: rgb(0x45b3a0), differs: rgb(0xb01e68), unpaired: rgb(0x98a0aa),
+		sides: [4]color.NRGBA{rgb(0x005cb8), rgb(0xa84300), rgb(0x55247a), rgb(0x1f2328)},
 	},
 	Dark: {
 		paper: rgb(0x1f1f1f), ink: rgb(0xe2e2e2), muted: rgb(0xa0a4a8), rule: rgb(0x5a5d61), grid: rgb(0x2f3032),
-		matches: rgb(0x2a8a7c), differs: rgb(0xf27bc4), unpaired: rgb(0x7c8188),
+		matches: rgb(0x2a8a7c), differs: rgb(0xec6f9b), unpaired: rgb(0x7c8188),
 		sides: [4]color.NRGBA{rgb(0x4daafc), rgb(0xff9d45), rgb(0xf0d4ff), rgb(0xa0a4a8)},
 	},
 }

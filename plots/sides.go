@@ -51,5 +51,8 @@ func (p *page) sidePen(side int) pen {
 	if side > 1 {
 		colour = p.sides[2+side%2]
 	}
-	return pen{colour: colour, width: 1.5, dashes: dashes[(side-1)%len(dashes)], radius: 3, marker: (*shape).diamond}
+	return pen{
+		colour: colour, width: 1.5, dashes: dashes[(side-1)%len(dashes)],
+		radius: 3, marker: (*shape).diamond, rim: p.paper,
+	}
 }

@@ -27,6 +27,9 @@ func (p *plotter) timelinePanel() *plots.Timeline {
 				lane.Spans[0].Status = known
 			}
 		}
+		if p.pair == nil {
+			lane.Label = "recorded" // The title names the file.
+		}
 		if slices.Contains(p.verdict.OddOnesOut, i) {
 			lane.Label = side.File().Name + ", odd one out"
 		}

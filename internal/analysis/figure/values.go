@@ -1,11 +1,13 @@
 package figure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/replayd/replayd/internal/analysis/compare"
@@ -154,6 +156,8 @@ func (p *plotter) describeField(value *query.Field, series []fieldSeries, bucket
 		field.Sides = append(field.Sides, side.Series)
 		anyValue = anyValue || len(side.Points) > 0
 	}
+	// Side a has the broad line, so it must be drawn first.
+	slices.SortStableFunc(field.Sides, func(a, b plots.Series) int { return cmp.Compare(a.Side, b.Side) })
 	if len(field.Sides) == 0 {
 		if failures := p.Failures(); len(failures) > 0 {
 			return nil, failures[0]

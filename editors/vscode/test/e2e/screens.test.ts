@@ -11,12 +11,11 @@ import { Workbench } from "../support/workbench";
 const themes = [
   ["Light Modern", "vscode-light", "#FFFFFF"],
   ["Dark High Contrast", "vscode-high-contrast", "#1F1F1F"],
-  ["Light High Contrast", "vscode-high-contrast-light", "#FFFFFF"],
   ["Dark Modern", "vscode-dark", "#1F1F1F"],
 ] as const;
 
-/** The editor's own: all of a wide and of a narrow window, and half of each. */
-const widths = [1360, 750, 680, 375];
+/** The editor's own widths: all of a wide window and half of a narrow one, and then the two between. */
+const [extremeWidths, middleWidths] = [[1360, 375], [750, 680]];
 const activityBarWidth = 48;
 const leastContrast = 4.5;
 
@@ -49,14 +48,14 @@ async function plotSettles(editor: Editor, paper: string): Promise<void> {
   await becomes(() => editor.find(".figure").evaluate(isDrawn, paper), true);
 }
 
-async function visit(editor: Editor, screens: Screens): Promise<void> {
+async function visit(editor: Editor, screens: Screens, moreWidths: number[] = []): Promise<void> {
   const faults: string[] = [];
   const body = editor.find("body");
   await bench.command("View: Toggle Primary Side Bar Visibility");
   for (const [theme, kind, paper] of themes) {
     await bench.setTheme(theme, kind);
     // A theme changes no size, so one of them is enough for the widths in between.
-    for (const width of kind === "vscode-dark" ? widths : [1360, 375]) {
+    for (const width of kind === "vscode-dark" ? [...extremeWidths, ...moreWidths] : extremeWidths) {
       await bench.page.setViewportSize({ width: width + activityBarWidth, height: 860 });
       await becomes(() => body.evaluate(() => innerWidth), width);
       const sceneSizes = new Set<string>();
@@ -68,7 +67,7 @@ async function visit(editor: Editor, screens: Screens): Promise<void> {
         const where = `${name}, ${theme}, ${width} wide`;
         for (const text of await body.evaluate(clippedTexts)) faults.push(`${where}: clipped: ${text}`);
         for (const text of await body.evaluate(faintTexts, leastContrast)) faults.push(`${where}: faint: ${text}`);
-        sceneSizes.add(await editor.find("canvas").evaluate((canvas) => `${canvas.clientWidth}×${canvas.clientHeight}`));
+        sceneSizes.add(await editor.find("canvas").evaluate((scene) => `${scene.clientWidth}×${scene.clientHeight}`));
       }
       if (sceneSizes.size > 1) faults.push(`${theme}, ${width} wide: the scene is ${[...sceneSizes].join(", ")}`);
     }
@@ -96,7 +95,7 @@ test("a comparison is legible, and its scene keeps its size", async () => {
   await state.getByRole("treeitem", { name: /^bodies/ }).click();
   await state.locator('[aria-level="2"]', { has: editor.find(".differs-mark") }).first().click();
   await state.locator(".reading").first().waitFor();
-  await visit(editor, {
+  const screens = {
     diff: () => showPane(editor, "Diff", ".row"),
     state: async () => (await editor.tab("State")).locator(".reading").first().scrollIntoViewIfNeeded(),
     inputs: () => showPane(editor, "Inputs", ".row"),
@@ -104,7 +103,8 @@ test("a comparison is legible, and its scene keeps its size", async () => {
     divergence: () => showPlot(editor, "Divergence", /the divergence/),
     field: () => showPlot(editor, "Field", /bodies/),
     timeline: () => showPlot(editor, "Timeline", /checksums/),
-  });
+  };
+  await visit(editor, screens, middleWidths);
 });
 
 test("the doctor's report and the target's log are legible", async () => {

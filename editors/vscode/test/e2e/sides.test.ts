@@ -76,7 +76,9 @@ test("a side has one colour in the panes and in the plots", async () => {
   const editor = bench.editor();
   await editor.plotIs(/ball\.y/);
   const colours = (selector: string, property: "color" | "stroke" | "fill") =>
-    editor.find(selector).evaluateAll((all, name) => [...new Set(all.map((one) => getComputedStyle(one)[name]))], property);
+    editor.find(selector).evaluateAll((all, name) => {
+      return [...new Set(all.map((element) => getComputedStyle(element)[name]))];
+    }, property);
   const [a, b] = [await colours(".side.a, mark.a", "color"), await colours(".side.b, mark.b", "color")];
   assert.deepEqual([a.length, b.length], [1, 1]);
   assert.deepEqual(await colours('.picture path[stroke-width="3.5"]', "stroke"), a);

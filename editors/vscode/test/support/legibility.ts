@@ -22,7 +22,8 @@ export function clippedTexts(body: HTMLElement): string[] {
     // A space may hang over the end of a wrapped line.
     const hangs = getComputedStyle(element).whiteSpace === "pre-wrap";
     const cut = hangs ? isCut(element.getBoundingClientRect(), element) : boxes.some((box) => isCut(box, element));
-    if (cut || text.textContent.includes("…") && element.closest(".rows, .picture")) clipped.push(text.textContent);
+    const isShortened = text.textContent.includes("…") && element.closest(".rows, .picture");
+    if (cut || isShortened) clipped.push(text.textContent);
   }
   for (const control of body.querySelectorAll("button, input, select")) {
     if (control.checkVisibility() && isCut(control.getBoundingClientRect(), control)) clipped.push(control.outerHTML);
@@ -60,7 +61,8 @@ export function faintTexts(body: HTMLElement, least: number): string[] {
     const opacity = styles.reduce((product, style) => product * Number(style.opacity), 1);
     const ink = paint(element instanceof SVGElement ? fill : color, opacity);
     const ratio = Math.max(ink / behind, behind / ink);
-    if (ratio < least) faint.add(`${element.getAttribute("class") ?? element.tagName} in ${color}: ${ratio.toFixed(1)}`);
+    const name = element.getAttribute("class") ?? element.tagName;
+    if (ratio < least) faint.add(`${name} in ${color}: ${ratio.toFixed(1)}`);
   }
   return [...faint];
 }
