@@ -1,3 +1,4 @@
+import type { LogLine } from "../../shared/protocol";
 import { h, setText } from "../dom";
 import { call, remembered, session } from "../host";
 import { paneRefresher, type Pane } from "./pane";
@@ -26,7 +27,7 @@ export function logPane(): Pane {
       const lines = all.filter((line) => line.source === source.value);
       const atEnd = text.scrollTop + text.clientHeight >= text.scrollHeight - 4;
       setText(text, lines.map((line) => line.text).join("\n"));
-      setText(note, lines.length > 0 ? "" : "The target has printed nothing.");
+      setText(note, lines.length > 0 ? "" : describeSilence(all));
       if (atEnd) text.scrollTop = text.scrollHeight;
     },
     (message) => setText(note, message),
@@ -41,4 +42,9 @@ export function logPane(): Pane {
     if (!element.hidden) refresher.request();
   });
   return { element, refresh: () => refresher.request() };
+}
+
+/** The daemon keeps only the last lines of both copies together, so one can push the other's out. */
+function describeSilence([first]: LogLine[]): string {
+  return first && first.number > 1 ? "This copy has printed nothing lately." : "The target has printed nothing.";
 }
