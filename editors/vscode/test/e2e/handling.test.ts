@@ -105,22 +105,23 @@ test("a double click on the plot only zooms out, however slow it is", async () =
 
 test("after Pause, the scene and each pane are at the transport's step", async () => {
   const editor = bench.editor();
-  const atStep = (pane: string) => (step: number) => editor.find(`${pane}[data-step="${step}"]`).waitFor();
-  const panes = {
-    Diff: (step: number) => editor.shows(".differences .note", new RegExp(`at step ${step}\\b`)),
-    State: atStep(".state"),
-    Inputs: atStep(".inputs"),
-    Info: atStep(".facts"),
+  const stepsShown = (body: HTMLElement) => {
+    const pane = body.querySelector<HTMLElement>(".pane:not([hidden])");
+    return {
+      transport: body.querySelector(".scrubber")?.ariaValueNow,
+      scene: /step (\d+): .*both sides overlaid/.exec(body.querySelector("canvas")?.ariaLabel ?? "")?.[1],
+      pane: pane?.dataset.step ?? /at step (\d+)/.exec(pane?.textContent ?? "")?.[1],
+    };
   };
-  for (const [name, isAt] of Object.entries(panes)) {
+  for (const name of ["Diff", "State", "Inputs", "Info"]) {
     await editor.goTo(700);
     await editor.tab(name);
     await editor.button("Play").click();
     await eventually(async () => assert((await editor.step()) > 710));
     await editor.button("Pause").click();
-    await editor.button("Play").waitFor();
-    const step = await editor.step();
-    await editor.sceneIs(new RegExp(`step ${step}: .*both sides overlaid`));
-    await isAt(step);
+    await eventually(async () => {
+      const { transport, scene, pane } = await editor.find("body").evaluate(stepsShown);
+      assert.deepEqual([scene, pane], [transport, transport], name);
+    });
   }
 });
