@@ -81,7 +81,8 @@ func describe(page Page) (rows []string) {
 
 func TestTwoSides(t *testing.T) {
 	a := parse(t, `{"same":{"x":1,"y":2},"zero":0,"units":[{"id":1,"hp":5},{"id":2}],"order":[{"id":1},{"id":2}]}`)
-	b := parse(t, `{"new":7,"same":{"y":2,"x":1.0},"zero":-0,"units":[{"id":3},{"id":1,"hp":6}],"order":[{"id":2},{"id":1}]}`)
+	b := parse(t, `{"new":7,"same":{"y":2,"x":1.0},"zero":-0,
+		"units":[{"id":3},{"id":1,"hp":6}],"order":[{"id":2},{"id":1}]}`)
 	both, onlyB := Tree{Now: a, Also: b, A: a, B: b}, Tree{Now: b, A: a, B: b}
 	page := func(tree Tree, want Range) Page {
 		page, err := tree.Page(want)

@@ -94,15 +94,17 @@ export type Calls = EditorCalls & {
 
 /** What a button in the webview can ask the host to do. */
 export type HostAction =
-  | "runAgain" | "cancelCheck" | "compareWithFile" | "compareWithBuild" | "stopComparing" | "runDoctor" | "cancelDoctor"
-  | "setUpTarget" | "manageTrust" | "allowConfig" | "openConfig" | "configureLog" | "shiftLog" | "ignoreVersion" | "openAsText"
+  | "runAgain" | "cancelCheck" | "compareWithFile" | "compareWithBuild" | "stopComparing"
+  | "runDoctor" | "cancelDoctor"
+  | "setUpTarget" | "manageTrust" | "allowConfig" | "openConfig" | "configureLog" | "shiftLog"
+  | "ignoreVersion" | "openAsText"
   | "openLines" | "debugStep" | "debugDivergence" | "findLine" | "forgetLine" | "debugLine"
   | "restartDaemon" | "showDaemonLog" | "openSettings";
 
 /** What a key, a button or a command can ask the webview to do. Each is also the command `replayd.NAME`. */
 export const viewActions = [
-  "playPause", "stepForward", "stepBack", "frameForward", "frameBack", "goToStart", "goToEnd", "goToStep", "goToDivergence",
-  "faster", "slower", "toggleLoop", "toggleFollow", "exportPlot", "showDoctor",
+  "playPause", "stepForward", "stepBack", "frameForward", "frameBack", "goToStart", "goToEnd", "goToStep",
+  "goToDivergence", "faster", "slower", "toggleLoop", "toggleFollow", "exportPlot", "showDoctor",
 ] as const;
 
 export type ViewAction = (typeof viewActions)[number];

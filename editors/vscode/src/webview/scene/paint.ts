@@ -98,7 +98,8 @@ export class Painter {
     const lineHeight = 15;
     context.font = `12px ${colours.font}`;
     const { width } = context.measureText(name);
-    const left = x + distance + width < this.size.width ? x + distance : x - distance - width;
+    const margin = 4;
+    const left = x + distance + width + margin < this.size.width ? x + distance : x - distance - width;
     let top = y;
     const isInTheWay = ([otherLeft, otherTop]: [number, number]) =>
       Math.abs(otherTop - top) < lineHeight && Math.abs(otherLeft - left) < width;
