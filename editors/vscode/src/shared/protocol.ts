@@ -403,7 +403,7 @@ export interface DiffTreeParams extends BisectParams, DiffTreeRequest {}
 /** A DiffTreeRequest asks for the visible part of two sides' states. */
 export interface DiffTreeRequest extends TreeRequest {
   step: number;
-  /** Side lists only that side's fields, and marks what its last step changed. The default is those of both. */
+  /** Side lists only that side's fields. The default is those of both. */
   side?: SideLetter;
 }
 

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Editor } from "../support/editor";
 import { ballTarget } from "../support/project";
-import { becomes } from "../support/wait";
 import { Workbench } from "../support/workbench";
 
 /** A recording with no target, and states at even steps. A shot at step 3 of any power but 5 costs it gold. */

@@ -26,7 +26,8 @@ export function clippedTexts(body: HTMLElement): string[] {
     if (cut || isShortened) clipped.push(text.textContent);
   }
   for (const control of body.querySelectorAll("button, input, select")) {
-    if (control.checkVisibility() && isCut(control.getBoundingClientRect(), control)) clipped.push(control.outerHTML);
+    const name = control.ariaLabel ?? control.textContent ?? "";
+    if (control.checkVisibility() && isCut(control.getBoundingClientRect(), control)) clipped.push(name);
   }
   return clipped;
 }
