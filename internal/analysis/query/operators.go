@@ -228,6 +228,9 @@ func logic(operator string, decisive bool) operation {
 				return nil, fmt.Errorf("%s takes true or false, not %s", operator, describe(side))
 			}
 		}
+		if args[0] == decisive {
+			return decisive, nil // Only a check gets this far.
+		}
 		if gap, ok := unknown(args); ok && args[1] != decisive {
 			return gap, nil
 		}

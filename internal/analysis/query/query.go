@@ -191,16 +191,29 @@ type evaluation struct {
 	// missed is the last field that was not there, and fields those that were.
 	missed string
 	fields map[*jsontree.Node]any
+	// checking is set for a [Checker], which reads both sides of && and ||, and asks why a field is missing.
+	checking bool
+	// defaulted has the missing fields that ?? or ?. took the place of, if checking.
+	defaulted []string
+}
+
+func newEvaluation(env Env, reads map[int]read) *evaluation {
+	return &evaluation{env: env, reads: reads, fields: map[*jsontree.Node]any{}}
 }
 
 // A read is one place in an expression that names a field.
 type read struct {
 	found   bool
 	missing string
+	// unknown is set, when checking, if what is missing is a key.
+	unknown *UnknownFieldError
 }
 
 func (e *Expr) evaluate(env Env, reads map[int]read) (any, error) {
-	run := &evaluation{env: env, reads: reads, fields: map[*jsontree.Node]any{}}
+	return e.run(newEvaluation(env, reads))
+}
+
+func (e *Expr) run(run *evaluation) (any, error) {
 	value, err := vm.Run(e.program, run)
 	if gap, ok := value.(absent); ok {
 		return nil, &MissingError{gap.path}

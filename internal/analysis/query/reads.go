@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/replayd/replayd/internal/base/jsontree"
@@ -25,11 +26,15 @@ func isAbsent(_ *evaluation, args []any) (any, error) {
 	return is, nil
 }
 
-func orNull(_ *evaluation, args []any) (any, error) {
-	if _, is := firstAbsent(args); is {
-		return nil, nil
+func orNull(run *evaluation, args []any) (any, error) {
+	gap, is := firstAbsent(args)
+	if !is {
+		return args[0], nil
 	}
-	return args[0], nil
+	if run.checking && !slices.Contains(run.defaulted, gap.path) {
+		run.defaulted = append(run.defaulted, gap.path)
+	}
+	return nil, nil
 }
 
 func orFalse(_ *evaluation, args []any) (any, error) {
@@ -44,9 +49,14 @@ func (run *evaluation) found(site int, value any) (any, error) {
 	return value, nil
 }
 
-func (run *evaluation) missing(site int, path string) (any, error) {
+// missing notes a read that found nothing. Only a check calls explain.
+func (run *evaluation) missing(site int, path string, explain func() *UnknownFieldError) (any, error) {
 	if _, known := run.reads[site]; !known {
-		run.reads[site] = read{missing: path}
+		failed := read{missing: path}
+		if run.checking {
+			failed.unknown = explain()
+		}
+		run.reads[site] = failed
 	}
 	run.missed = path
 	return absent{path}, nil
@@ -80,7 +90,7 @@ func readField(site int, path jsontree.Path) operation {
 	return func(run *evaluation, _ []any) (any, error) {
 		node := run.env.find(path)
 		if node == nil {
-			return run.missing(site, name)
+			return run.missing(site, name, func() *UnknownFieldError { return unknownInState(run.env, path) })
 		}
 		if run.fields[node] == nil {
 			run.fields[node] = decode(node)
@@ -98,7 +108,13 @@ func readChild(site int, name string) operation {
 		if value, ok := child(args[0], args[1]); ok {
 			return run.found(site, value)
 		}
-		return run.missing(site, cmp.Or(name, "item at "+describe(args[1])))
+		return run.missing(site, cmp.Or(name, "item at "+describe(args[1])), func() *UnknownFieldError {
+			key, isKey := args[1].(string)
+			if !isKey || name == "" {
+				return nil
+			}
+			return unknownKey([]any{args[0]}, "", key)
+		})
 	}
 }
 

@@ -174,7 +174,7 @@ func (r *rewriter) binary(n *ast.BinaryNode) ast.Node {
 	case "&&", "and", "||", "or":
 		// One side may decide although the other is missing.
 		decisive := n.Operator == "||" || n.Operator == "or"
-		decides := func(_ *evaluation, args []any) (any, error) { return args[0] == decisive, nil }
+		decides := func(run *evaluation, args []any) (any, error) { return args[0] == decisive && !run.checking, nil }
 		return r.let(n.Left, func(left func() ast.Node) ast.Node {
 			return r.choose(r.call(decides, left()), left(), r.call(logic(n.Operator, decisive), left(), n.Right))
 		})
@@ -209,6 +209,8 @@ func (r *rewriter) function(n *ast.CallNode) ast.Node {
 	switch {
 	case !ok:
 		r.fail("values have no methods; write a function, as in len(state.bodies)")
+	case meansLength(callee.Value):
+		r.fail("unknown function %s; use len()", callee.Value)
 	case functions[callee.Value] == nil:
 		r.fail("unknown function %s", callee.Value)
 	case len(n.Arguments) != 1:
