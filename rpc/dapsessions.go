@@ -3,6 +3,8 @@ package rpc
 import (
 	"context"
 	"encoding/json"
+
+	"github.com/replayd/replayd/internal/analysis/compare"
 )
 
 const dapNotification = "replay/didSendDap"
@@ -36,6 +38,16 @@ func dapSend(_ context.Context, s *server, params dapMessage) (nothing, error) {
 func dapEnd(_ context.Context, s *server, params dapSession) (nothing, error) {
 	s.hub.End(params.Session)
 	return nil, nil
+}
+
+// bisectForSessions is bisect that also gives the comparison to the debug sessions of the recording.
+func bisectForSessions(ctx context.Context, s *server, params bisectParams) (compare.Verdict, error) {
+	compared, err := params.sides(s.host)
+	if err != nil {
+		return compare.Verdict{}, err
+	}
+	s.hub.DidCompare(compared.player, compared.comparison)
+	return bisect(ctx, compared, params)
 }
 
 // movesPlayhead reports whether debug sessions must make way for a request, and then follow it.

@@ -218,3 +218,53 @@ func TestShutdownEndsASessionWithItsOwnHost(t *testing.T) {
 		t.Errorf("%v of %d are left", living, started)
 	}
 }
+
+func TestASessionRunsWhileItsEditorPlays(t *testing.T) {
+	c := start(t, object{"trusted": true})
+	c.configure(object{})
+	path := c.record("a.jsonl")
+	editor := c.show(path)
+	d := c.debug(10, object{"recording": path})
+	editor.do("speed", "speed", 0)
+
+	editor.do("play")
+	d.next(`{"event":"continued"}`)
+	editor.do("pause")
+	d.stops("pause", 10)
+
+	editor.do("play")
+	d.next(`{"event":"continued"}`)
+	editor.do("seek", "step", 50)
+	d.move("pause", "pause", 50)
+	editor.isTold(50)
+}
+
+func TestASessionHasItsEditorsComparison(t *testing.T) {
+	c := start(t, object{"trusted": true})
+	c.configure(object{})
+	path := c.record("a.jsonl")
+	editor := c.show(path)
+	editor.do("bisect", "against", counter("--drift=20"))
+	d := c.debug(0, object{"recording": path})
+	d.stopAtDivergence()
+	d.move("continue", "exception", 20)
+
+	other := c.openWith(object{"uri": uriOf(c.record("b.jsonl", "--drift=60"))})
+	editor.do("bisect", "other", other.id)
+	// Step 20 is no longer a divergence.
+	d.stops("pause", 20)
+	other.do("close")
+	editor.do("close")
+	d.move("continue", "exception", 60)
+}
+
+func TestALaunchKeepsAComparisonOfItsOwn(t *testing.T) {
+	c := start(t, object{"trusted": true})
+	c.configure(object{})
+	path := c.record("a.jsonl")
+	editor := c.show(path)
+	d := c.debug(0, object{"recording": path, "other": c.record("b.jsonl", "--drift=60")})
+	editor.do("bisect", "against", counter("--drift=20"))
+	d.stopAtDivergence()
+	d.move("continue", "exception", 60)
+}

@@ -12,9 +12,14 @@ import (
 
 	"github.com/replayd/replayd/internal/analysis/query"
 	"github.com/replayd/replayd/internal/analysis/search"
+	"github.com/replayd/replayd/internal/base/plain"
 )
 
-const divergenceFilter = "divergence"
+const (
+	divergenceFilter = "divergence"
+	// lineReason is that of a stop at a line breakpoint.
+	lineReason = "breakpoint"
+)
 
 // breakpoints are the client's, set by set. They may come before the launch.
 type breakpoints struct {
@@ -29,47 +34,86 @@ type breakpoint struct {
 	stop search.Stop
 	// reason is that of the stopped event.
 	reason string
-	// fault is why it can never be used.
-	fault error
+	// fault is why it can never be used, and misplaced why its line is no step of this launch.
+	fault, misplaced error
+	// doubt is what its expressions get wrong at the step shown. Other steps may differ, so it stays in use.
+	doubt error
+	// conditions are as the user wrote them. The stop has them joined.
+	conditions []*query.Expr
+	// checkers find the doubt. They belong to the worker.
+	checkers []*query.Checker
 }
 
 func (b *breakpoints) add(reason string, stop search.Stop, fault error) *breakpoint {
 	b.lastID++
-	added := &breakpoint{dap.Breakpoint{Id: b.lastID}, stop, reason, fault}
-	added.verify(fault)
+	added := &breakpoint{Breakpoint: dap.Breakpoint{Id: b.lastID}, stop: stop, reason: reason, fault: fault}
+	if stop.When != nil {
+		added.conditions = []*query.Expr{stop.When}
+	}
+	added.verify()
 	return added
 }
 
-func (b *breakpoint) verify(fault error) {
-	b.Verified = fault == nil
+// verify brings what the client is told up to date, and reports whether that has changed.
+func (b *breakpoint) verify() (changed bool) {
+	before := b.Message
 	b.Message = ""
-	if fault != nil {
-		b.Message = fault.Error()
+	if why := cmp.Or(b.misplaced, b.fault, b.doubt); why != nil {
+		b.Message = plain.Text(why.Error())
 	}
+	b.Verified = b.Message == ""
+	return b.Message != before
 }
 
+// active returns those that a search stops for.
 func (b *breakpoints) active() []*breakpoint {
 	all := slices.Concat(b.changes, b.conditions)
 	for _, reference := range slices.Sorted(maps.Keys(b.lines)) {
 		all = append(all, b.lines[reference]...)
 	}
-	return slices.DeleteFunc(all, func(one *breakpoint) bool { return !one.Verified })
+	return slices.DeleteFunc(all, func(one *breakpoint) bool { return one.fault != nil || one.misplaced != nil })
 }
 
-// replace changes a set under the lock, answers with it, and has it take effect
-// on a search that is under way.
+// replace changes a set under the lock, has it take effect on a search that is under way, and answers
+// with it. Only the worker can check it against the state, so the answer waits for that unless the worker is moving.
 func (s *session) replace(r *request, change func() []*breakpoint) error {
 	s.mu.Lock()
-	body := dap.SetBreakpointsResponseBody{Breakpoints: []dap.Breakpoint{}}
-	for _, b := range change() {
-		body.Breakpoints = append(body.Breakpoints, b.Breakpoint)
-	}
+	set := change()
 	if s.restartSearch != nil {
 		s.restartSearch(errBreakpointsChanged)
 	}
+	launched := s.launched != nil
+	moving := s.isMoving()
 	s.mu.Unlock()
-	s.reply(r, body)
+
+	if launched && !moving {
+		s.enqueue(postponed(r, func(s *session, r *request) error {
+			s.updateDoubts(r.ctx, set)
+			s.replyWithSet(r, set)
+			return nil
+		}))
+		return nil
+	}
+	s.replyWithSet(r, set)
+	s.checkBreakpointsSoon()
 	return nil
+}
+
+func (s *session) replyWithSet(r *request, set []*breakpoint) {
+	body := dap.SetBreakpointsResponseBody{Breakpoints: []dap.Breakpoint{}}
+	// Under the lock, so that the event for a later change cannot overtake the answer.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, b := range set {
+		body.Breakpoints = append(body.Breakpoints, b.Breakpoint)
+	}
+	s.reply(r, body)
+}
+
+func (s *session) announceBreakpoints(changed []dap.Breakpoint) {
+	for _, breakpoint := range changed {
+		s.emit("breakpoint", dap.BreakpointEventBody{Reason: "changed", Breakpoint: breakpoint})
+	}
 }
 
 // optionalCondition returns nil for no text.
@@ -90,10 +134,13 @@ func (s *session) setConditions(r *request, arguments dap.SetFunctionBreakpoints
 			when, err := query.Compile(asked.Name)
 			also, alsoErr := optionalCondition(asked.Condition, asked.HitCondition)
 			err = cmp.Or(err, alsoErr)
+			b := s.add("function breakpoint", search.Stop{When: when}, err)
 			if err == nil && also != nil {
-				when, err = query.Compile(fmt.Sprintf("(%s\n) && (%s\n)", when, also))
+				b.conditions = append(b.conditions, also)
+				b.stop.When, b.fault = query.Compile(fmt.Sprintf("(%s\n) && (%s\n)", when, also))
+				b.verify()
 			}
-			s.conditions = append(s.conditions, s.add("function breakpoint", search.Stop{When: when}, err))
+			s.conditions = append(s.conditions, b)
 		}
 		return s.conditions
 	})
@@ -134,9 +181,9 @@ func (s *session) setLines(r *request, arguments dap.SetBreakpointsArguments) er
 		for _, asked := range arguments.Breakpoints {
 			when, err := optionalCondition(asked.Condition, asked.HitCondition)
 			if asked.LogMessage != "" {
-				err = errors.New("replayd has no logpoints")
+				err = errors.New("replayd has no logpoints; use a watch, or a condition that stops")
 			}
-			b := s.add("breakpoint", search.Stop{When: when}, err)
+			b := s.add(lineReason, search.Stop{When: when}, err)
 			b.Line = asked.Line
 			set = append(set, b)
 		}
@@ -146,20 +193,18 @@ func (s *session) setLines(r *request, arguments dap.SetBreakpointsArguments) er
 	})
 }
 
-// placeLines gives each line breakpoint its step, and returns those that became
-// usable or unusable. It needs s.mu.
+// placeLines gives each line breakpoint its step, and returns those that the
+// client must be told of. It needs s.mu.
 func (s *session) placeLines() (changed []dap.Breakpoint) {
 	for reference, set := range s.lines {
 		for _, b := range set {
-			fault := errNotTheListing
+			b.misplaced = errNotTheListing
 			if s.launched != nil && s.launched.listing.source.SourceReference == reference {
 				var step int
-				step, fault = s.launched.listing.stepAt(b.Line)
+				step, b.misplaced = s.launched.listing.stepAt(b.Line)
 				b.stop.At = &step
 			}
-			wasVerified := b.Verified
-			b.verify(cmp.Or(b.fault, fault))
-			if b.Verified != wasVerified {
+			if b.verify() {
 				changed = append(changed, b.Breakpoint)
 			}
 		}

@@ -21,13 +21,53 @@ const restTime = 150 * time.Millisecond
 
 var errEditorMoved = errors.New("the editor moved the playhead")
 
+// isAtRest reports whether a playhead shows one step, with a state that has been checked.
+func isAtRest(status host.Status) bool { return !status.Playing && !status.Approximate }
+
 func (s *session) editorDidMove() {
+	if !s.editorRunning.Load() {
+		s.enqueue(ownUpdate((*session).showEditorRunning))
+	}
+	s.stopAfterRest()
+}
+
+func (s *session) stopAfterRest() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.resting == nil {
 		s.resting = time.AfterFunc(restTime, func() { s.enqueue(ownRequest((*session).followEditor)) })
 	}
 	s.resting.Reset(restTime)
+}
+
+// showEditorRunning takes the last stop away if the editor has left its step.
+func (s *session) showEditorRunning(*request) error {
+	if s.launched == nil || s.editorStep == nil {
+		return nil
+	}
+	status := s.hub.editorOf(s.launched).Status()
+	if status.Playing || status.Step != *s.editorStep {
+		s.leaveStop()
+	}
+	return nil
+}
+
+// leaveStop comes before a stop that the client did not ask for. Otherwise VS Code keeps the last stop's reason.
+func (s *session) leaveStop() {
+	if !s.editorRunning.Swap(true) {
+		s.announceRunning()
+	}
+}
+
+// pauseEditor stops the editor's playhead for the client's pause.
+func (s *session) pauseEditor(r *request) error {
+	if !s.editorRunning.Load() {
+		return nil
+	}
+	editor := s.hub.editorOf(s.launched)
+	takePlayhead(r.ctx, editor)
+	s.stopped(r, dap.StoppedEventBody{Reason: "pause"}, s.moveTo(r, editor.Status().Step))
+	return nil
 }
 
 // editorOpened shows the step of the last stop in an editor that has just opened the recording.
@@ -42,14 +82,22 @@ func (s *session) editorOpened(*request) error {
 func (s *session) followEditor(r *request) error {
 	editor := s.hub.editorOf(s.launched)
 	status := editor.Status()
-	if s.editorStep == nil || *s.editorStep == status.Step || status.Playing || status.Approximate {
+	if s.editorStep == nil || !isAtRest(status) {
 		return nil
+	}
+	if *s.editorStep == status.Step && !s.editorRunning.Load() {
+		return nil
+	}
+	s.leaveStop()
+	body := dap.StoppedEventBody{Reason: "goto"}
+	if *s.editorStep == status.Step {
+		body.Reason = "pause"
 	}
 	var err error
 	if editor != s.launched.player {
 		err = s.moveTo(r, status.Step)
 	}
-	s.announceStop(r, dap.StoppedEventBody{Reason: "goto"}, err)
+	s.announceStop(r, body, err)
 	return nil
 }
 
@@ -83,13 +131,35 @@ func takePlayhead(ctx context.Context, player *host.Player) {
 }
 
 // showReload brings the listing and the variables up to a reload that the session did not ask for.
-func (s *session) showReload(*request) error {
+func (s *session) showReload(r *request) error {
 	l := s.launched
 	s.relist(l)
-	s.printReloadProblems("console", l.player.Status())
+	status := l.player.Status()
+	for _, problem := range []*host.Problem{status.FileProblem, status.Stale} {
+		if problem != nil {
+			const effect = "The last good version can be stepped through, but not continued"
+			s.print("console", "%s: %s", effect, problem.Worded(wording))
+		}
+	}
+	if status.Revision != s.stopRevision {
+		s.withdrawException()
+	}
+	s.invalidateVariables()
+	s.checkBreakpoints(r.ctx)
+	return nil
+}
+
+// withdrawException stops again with no reason, if the last stop was for a divergence or a failure.
+func (s *session) withdrawException() {
+	if s.exception != nil {
+		s.leaveStop()
+		s.stopAfterRest()
+	}
+}
+
+func (s *session) invalidateVariables() {
 	if s.editorStep != nil && s.features().SupportsInvalidatedEvent {
 		s.containers.expire()
 		s.emit("invalidated", dap.InvalidatedEventBody{Areas: []dap.InvalidatedAreas{"variables"}})
 	}
-	return nil
 }

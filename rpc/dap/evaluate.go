@@ -30,6 +30,9 @@ func (s *session) evaluate(r *request, arguments dap.EvaluateArguments) error {
 	}
 	node, err := e.Value(env)
 	if _, isMissing := errors.AsType[*query.MissingError](err); isMissing {
+		if unknown, ok := errors.AsType[*query.UnknownFieldError](e.ValueChecker().Check(env)); ok {
+			return errors.New(describeUnknownField(unknown, env.Step))
+		}
 		return fmt.Errorf("%w at step %d", err, env.Step)
 	} else if err != nil {
 		return err
@@ -66,11 +69,9 @@ func (s *session) jump(r *request, words []string) error {
 	if err := s.launched.player.CheckStep(step); err != nil {
 		return err
 	}
-	s.mu.Lock()
-	r.moves = true
-	s.mu.Unlock()
+	s.setMoving(r, true)
 	s.reply(r, dap.EvaluateResponseBody{Result: fmt.Sprintf("step %d", step)})
-	s.emit("continued", dap.ContinuedEventBody{ThreadId: threadID, AllThreadsContinued: true})
+	s.announceRunning()
 	s.stopped(r, dap.StoppedEventBody{Reason: "goto"}, s.moveTo(r, step))
 	return nil
 }

@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/google/go-dap"
 
 	"github.com/replayd/replayd/internal/engine/targets"
 	"github.com/replayd/replayd/internal/host"
@@ -21,10 +18,11 @@ type launched struct {
 	arguments launchArguments
 	path      string // of the recording
 	// ownHost is nil if the players are borrowed from the session's hub.
-	ownHost    *host.Host
-	player     *host.Player
+	ownHost *host.Host
+	player  *host.Player
+	// The worker replaces these under the session's mu.
 	comparison host.Comparison
-	listing    listing // guarded by the session's mu, as a restart replaces it
+	listing    listing
 
 	logMu   sync.Mutex // guards lastLog
 	lastLog int
@@ -52,6 +50,9 @@ func (s *session) launch(r *request, arguments launchArguments) error {
 	if err := s.open(r, arguments); err != nil {
 		return err
 	}
+	if !s.configured {
+		s.setMoving(r, false)
+	}
 	s.reply(r, nil)
 	if s.configured {
 		s.begin(r)
@@ -72,31 +73,19 @@ func (s *session) configurationDone(r *request) error {
 	return nil
 }
 
-type restartArguments struct {
-	Arguments *launchArguments `json:"arguments"`
-}
-
-// restart reads the files and builds the target again. If that fails, the old ones stay.
-func (s *session) restart(r *request, restart restartArguments) error {
-	l := s.launched
-	arguments, err := s.completeArguments(*cmp.Or(restart.Arguments, &l.arguments))
-	if err != nil {
+// checkStart says why a launch cannot begin on the files as they are now.
+func (l *launched) checkStart() error {
+	if err := l.player.Unusable(host.Comparison{}); err != nil {
 		return err
 	}
-	if !reflect.DeepEqual(arguments, l.arguments) {
-		if err := s.open(r, arguments); err != nil {
-			return err
-		}
-	} else {
-		for _, player := range l.players() {
-			if _, err := player.Restart(r.ctx); err != nil {
-				return err
-			}
-		}
-		s.adopt(l)
+	if targetFailed(l.player) {
+		return l.player.NoTarget()
 	}
-	s.reply(r, nil)
-	s.begin(r)
+	a, status := l.arguments, l.player.Status()
+	first, last := status.FirstStep, status.LastStep
+	if a.Step != nil && (*a.Step < first || *a.Step > last) {
+		return fmt.Errorf(`"step" is %d, but %s has steps %d to %d`, *a.Step, a.Recording, first, last)
+	}
 	return nil
 }
 
@@ -118,13 +107,13 @@ func (s *session) closeLaunch() {
 }
 
 func (s *session) closePlayers(l *launched) {
-	switch {
-	case l.ownHost != nil:
+	if l.ownHost != nil {
 		l.ownHost.Close()
-	case l.player != nil:
-		for _, player := range l.players() {
-			s.hub.release(s, player)
-		}
+	} else if l.player != nil {
+		s.hub.release(s, l.player)
+	}
+	if l.ownHost == nil || s.followsComparison(l) {
+		s.releaseSides(l.comparison)
 	}
 }
 
@@ -176,10 +165,12 @@ func (s *session) openPlayers(ctx context.Context, l *launched) (err error) {
 	if err != nil {
 		return err
 	}
-	status := l.player.Status()
-	first, last := status.FirstStep, status.LastStep
-	if a.Step != nil && (*a.Step < first || *a.Step > last) {
-		return fmt.Errorf(`"step" is %d, but %s has steps %d to %d`, *a.Step, a.Recording, first, last)
+	if err := l.checkStart(); err != nil {
+		return err
+	}
+	if s.followsComparison(l) {
+		l.comparison, _ = s.hub.borrowComparison(s, l)
+		return nil
 	}
 	for _, name := range append([]string{a.Other}, a.Others...) {
 		if name == "" {
@@ -193,6 +184,7 @@ func (s *session) openPlayers(ctx context.Context, l *launched) (err error) {
 	}
 	if len(a.Against) > 0 && len(l.comparison.Others) == 0 {
 		// A second build that cannot start should fail the launch, not the first search.
+		first := l.player.Status().FirstStep
 		_, err = l.player.Timeline(ctx, host.StepRange{From: &first}, 1, a.Against)
 	}
 	return err
@@ -223,39 +215,30 @@ func (s *session) relist(l *launched) {
 	s.launched = l
 	changed := s.placeLines()
 	s.mu.Unlock()
-	for _, breakpoint := range changed {
-		s.emit("breakpoint", dap.BreakpointEventBody{Reason: "changed", Breakpoint: breakpoint})
-	}
+	s.announceBreakpoints(changed)
 }
 
 // adopt is relist that also says what is wrong with the launch.
 func (s *session) adopt(l *launched) {
 	s.relist(l)
+	s.checkedRevision = 0
 	for _, warning := range l.player.Info().Warnings {
 		s.print("console", "%s: %s", l.arguments.Recording, warning)
 	}
-	status := l.player.Status()
-	s.printReloadProblems("important", status)
-	if status.NoTarget != nil {
+	if problem := l.player.Status().NoTarget; problem != nil {
 		const effect = `Only what is in the file can be shown, unless the launch configuration gets a "target"`
-		s.print("important", "%s: %s", effect, status.NoTarget.Worded(wording))
+		s.print("important", "%s: %s", effect, problem.Worded(wording))
 	}
 	s.copyLog(l)
-}
-
-func (s *session) printReloadProblems(category string, status host.Status) {
-	for _, problem := range []*host.Problem{status.FileProblem, status.Stale} {
-		if problem != nil {
-			const effect = "The last good version can be stepped through, but not continued"
-			s.print(category, "%s: %s", effect, problem.Worded(wording))
-		}
-	}
 }
 
 // hear passes on what a launch's players say by themselves.
 func (s *session) hear(l *launched, event host.Event) {
 	isOurs := func(id string) bool {
-		return slices.ContainsFunc(l.players(), func(p *host.Player) bool { return p.Status().Player == id })
+		s.mu.Lock()
+		players := l.players()
+		s.mu.Unlock()
+		return slices.ContainsFunc(players, func(p *host.Player) bool { return p.Status().Player == id })
 	}
 	switch event := event.(type) {
 	case host.Reloading:
@@ -264,7 +247,7 @@ func (s *session) hear(l *launched, event host.Event) {
 		}
 	case host.Reloaded:
 		if s.hub != nil && isOurs(event.Player) {
-			s.enqueue(ownRequest((*session).showReload))
+			s.enqueue(ownUpdate((*session).showReload))
 		}
 	case host.Logged:
 		s.copyLog(l)

@@ -34,6 +34,18 @@ func ownRequest(call handlerFunc) *request {
 	return r
 }
 
+// ownUpdate is ownRequest for work that brings the client up to date, which neither a pause nor the editor ends.
+func ownUpdate(call handlerFunc) *request {
+	r := ownRequest(call)
+	r.moves = false
+	return r
+}
+
+// postponed returns a request that the reader has begun, for the worker to finish and answer.
+func postponed(r *request, finish handlerFunc) *request {
+	return &request{Request: r.Request, handler: handler{call: finish}}
+}
+
 type response struct {
 	dap.Response
 	Body any `json:"body,omitempty"`

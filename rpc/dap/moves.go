@@ -51,12 +51,22 @@ func (s *session) announceStop(r *request, body dap.StoppedEventBody, err error)
 			ExceptionId: body.Description, Description: body.Text, BreakMode: "always",
 		}
 	}
-	step := s.launched.player.Status().Step
+	status := s.launched.player.Status()
+	step := status.Step
 	s.stopStep, s.editorStep = &step, &step
+	s.stopRevision = status.Revision
+	s.editorRunning.Store(false)
+	s.setMoving(r, false)
 	body.ThreadId = threadID
 	body.AllThreadsStopped = true
 	s.emit("stopped", stop{body, step})
+	s.checkBreakpointsSoon()
 	return true
+}
+
+// announceRunning tells the client of a move that it did not ask for with a step or a continue.
+func (s *session) announceRunning() {
+	s.emit("continued", dap.ContinuedEventBody{ThreadId: threadID, AllThreadsContinued: true})
 }
 
 // shownStep is the step that the client was last told of, which is the one that it asks
@@ -81,17 +91,14 @@ func (s *session) begin(r *request) {
 		s.runWithoutDebugging(r)
 		return
 	}
+	s.stopStep = nil
 	err := s.moveTo(r, *cmp.Or(a.Step, new(s.launched.player.Status().FirstStep)))
 	if err != nil || *cmp.Or(a.StopOnEntry, new(a.Step != nil)) {
 		s.stopped(r, dap.StoppedEventBody{Reason: "entry"}, err)
 		return
 	}
-	if s.launched.ownHost == nil {
-		// The editor's watcher may not have seen the last save yet.
-		s.refreshAndRun(r, host.Course{Here: true})
-	} else {
-		s.run(r, host.Course{Here: true})
-	}
+	s.checkBreakpoints(r.ctx)
+	s.run(r, host.Course{Here: true})
 }
 
 // mostReloads ends a move on files that never stop changing.
@@ -215,6 +222,9 @@ func (s *session) search(ctx context.Context, course host.Course) (dap.StoppedEv
 func (s *session) pause(r *request) error {
 	s.reply(r, nil)
 	s.cancelWhere(errPaused, func(other *request) bool { return other.moves })
+	if s.editorRunning.Load() {
+		s.enqueue(ownRequest((*session).pauseEditor))
+	}
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/go-dap"
@@ -61,6 +62,13 @@ type session struct {
 	stopStep *int
 	// editorStep is where the editor is thought to be. It is nil until the first stop.
 	editorStep *int
+	// stopRevision is the player's at the last stop, and checkedRevision when the breakpoints were last checked.
+	stopRevision, checkedRevision int
+	// warnings are the mistakes in breakpoints that the user has been told of.
+	warnings []string
+
+	// editorRunning is set from when the editor leaves the step of a stop until the next stop.
+	editorRunning atomic.Bool
 
 	mu      sync.Mutex // guards the fields below, and the setting of launched
 	client  clientFeatures
@@ -175,6 +183,23 @@ func (s *session) cancelWhere(cause error, matches func(*request) bool) {
 			r.cancel(cause)
 		}
 	}
+}
+
+// setMoving says whether the rest of a request is a move.
+func (s *session) setMoving(r *request, moves bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r.moves = moves
+}
+
+// isMoving reports whether a move that the client asked for is under way or waiting. It needs s.mu.
+func (s *session) isMoving() bool {
+	for r := range s.pending {
+		if r.moves && r.Command != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // work handles the queue until the session ends, and then closes the launch.

@@ -17,6 +17,8 @@ type sharedPlayer struct {
 	shown bool
 	// users has an entry for each time that it was opened.
 	users []*session
+	// comparison is the one that the client last asked for.
+	comparison host.Comparison
 }
 
 // daemonClient stands for the client among a player's users.
@@ -43,15 +45,19 @@ func (h *Hub) Release(player *host.Player) {
 }
 
 func (h *Hub) open(ctx context.Context, user *session, request host.OpenRequest, shown bool) (*host.Player, error) {
-	h.mu.Lock()
-	for _, p := range h.players {
-		if p.shown == shown && p.canServe(user, request) {
-			p.users = append(p.users, user)
-			h.mu.Unlock()
-			return p.Player, nil
+	if player := h.join(user, request, shown); player != nil {
+		if user == daemonClient {
+			return player, nil
 		}
+		// A launch runs the present code, and the player's watcher may not have seen the last save yet.
+		done, err := player.Refresh(ctx, host.Comparison{})
+		if err != nil {
+			h.release(user, player)
+			return nil, err
+		}
+		done()
+		return player, nil
 	}
-	h.mu.Unlock()
 
 	player, err := h.host.Open(ctx, request)
 	if err != nil {
@@ -59,20 +65,34 @@ func (h *Hub) open(ctx context.Context, user *session, request host.OpenRequest,
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.players = append(h.players, &sharedPlayer{player, request, shown, []*session{user}})
+	shared := &sharedPlayer{Player: player, request: request, shown: shown, users: []*session{user}}
+	h.players = append(h.players, shared)
 	return player, nil
+}
+
+// join adds a user to an open player that can serve a request. It returns nil if there is none.
+func (h *Hub) join(user *session, request host.OpenRequest, shown bool) *host.Player {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, p := range h.players {
+		if p.shown == shown && p.canServe(user, request) {
+			p.users = append(p.users, user)
+			return p.Player
+		}
+	}
+	return nil
+}
+
+// targetFailed reports whether a player has a target that could not be built or started, or does not fit.
+func targetFailed(player *host.Player) bool {
+	problem := player.Status().NoTarget
+	notTried := []host.ProblemKind{host.ProblemNoTarget, host.ProblemUntrusted, host.ProblemConfig, host.ProblemLog}
+	return problem != nil && !slices.Contains(notTried, problem.Kind)
 }
 
 func (p *sharedPlayer) canServe(user *session, request host.OpenRequest) bool {
 	if user == daemonClient && (!p.shown || slices.Contains(p.users, daemonClient)) {
 		return false // The client's own players stay apart.
-	}
-	// The client opens a file whose target fails, but a launch must report the failure.
-	if problem := p.Status().NoTarget; problem != nil && !request.TargetOptional {
-		notTried := []host.ProblemKind{host.ProblemNoTarget, host.ProblemUntrusted, host.ProblemConfig, host.ProblemLog}
-		if !slices.Contains(notTried, problem.Kind) {
-			return false
-		}
 	}
 	request.TargetOptional, request.Read.Dumps = p.request.TargetOptional, p.request.Read.Dumps
 	return reflect.DeepEqual(request, p.request)
@@ -101,10 +121,28 @@ func (h *Hub) release(user *session, player *host.Player) {
 func (h *Hub) editorOf(l *launched) *host.Player {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, p := range slices.Backward(h.players) {
-		if p.shown && p.request.Path == l.path && slices.Contains(p.users, daemonClient) {
-			return p.Player
-		}
+	if editor := h.findEditor(l.path); editor != nil {
+		return editor.Player
 	}
 	return l.player
+}
+
+// findEditor returns nil if the client does not show a recording. It needs h.mu.
+func (h *Hub) findEditor(path string) *sharedPlayer {
+	for _, p := range slices.Backward(h.players) {
+		if p.shown && p.request.Path == path && slices.Contains(p.users, daemonClient) {
+			return p
+		}
+	}
+	return nil
+}
+
+// find returns nil for a player that has been closed. It needs h.mu.
+func (h *Hub) find(player *host.Player) *sharedPlayer {
+	for _, p := range h.players {
+		if p.Player == player {
+			return p
+		}
+	}
+	return nil
 }

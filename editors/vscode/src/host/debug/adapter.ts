@@ -4,6 +4,9 @@ import { visible } from "../../shared/plain";
 import type { Connection } from "../connection";
 import type { DapMessage } from "./messages";
 
+/** The protocol's word for a request that was given up. VS Code shows no error for it. */
+const cancelled = "cancelled";
+
 /**
  * The debug adapter that VS Code talks to. It passes messages to and from a session
  * inside the daemon, which shares the editor's player. It knows nothing of VS Code.
@@ -52,22 +55,37 @@ export class DaemonAdapter {
   private pass(message: DapMessage): void {
     if (message.type === "response") this.unanswered.delete(message.request_seq);
     if (message.type === "response" && message.command === "disconnect") this.lostBecause ??= "it was closed";
+    if (isFailedRestart(message)) return this.endAfterRestart(message);
     this.sent.fire({ ...message, seq: ++this.lastSeq });
+  }
+
+  /** Ends as a failed launch does. VS Code must not see the failure, after which it never takes its toolbar away. */
+  private endAfterRestart({ request_seq, command, message }: DapMessage): void {
+    this.pass({ type: "response", request_seq, command, success: true });
+    if (message === cancelled) return;
+    this.notify(`The debug session could not restart: ${message}`);
+    this.pass({ type: "event", event: "terminated" });
+  }
+
+  private notify(text: string): void {
+    this.pass({ type: "event", event: "output", body: { category: "important", output: `${text}\n` } });
   }
 
   /** Ends the session in VS Code, which would otherwise wait for its answers. */
   private lose(reason: string): void {
     if (this.lostBecause) return;
     this.lostBecause = reason;
-    const output = `The debug session has ended, because ${visible(reason)}. Press F5 to start another.\n`;
-    this.pass({ type: "event", event: "output", body: { category: "important", output } });
+    this.notify(`The debug session has ended, because ${visible(reason)}. Press F5 to start another.`);
     for (const request of this.unanswered.values()) this.answerAlone(request);
     this.pass({ type: "event", event: "terminated" });
   }
 
   private answerAlone({ seq, command }: DapMessage): void {
-    // VS Code shows no error for a request that was "cancelled".
-    const outcome = command === "disconnect" ? { success: true } : { success: false, message: "cancelled" };
+    const outcome = command === "disconnect" ? { success: true } : { success: false, message: cancelled };
     this.pass({ type: "response", request_seq: seq, command, ...outcome });
   }
+}
+
+function isFailedRestart({ type, command, success }: DapMessage): boolean {
+  return type === "response" && command === "restart" && !success;
 }

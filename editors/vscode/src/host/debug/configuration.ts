@@ -7,20 +7,17 @@ import { debugType } from "./messages";
 
 const plainLaunch = { type: debugType, request: "launch", name: "Debug the open recording" };
 
-/** Starts where the recording's editor stands, and with what it compares. */
+/** Starts where the recording's editor stands. The daemon gives the session the editor's comparison. */
 export async function launchFor({ editors }: Services, uri: vscode.Uri): Promise<vscode.DebugConfiguration> {
   const session = editors.find(uri)?.session;
   await session?.ready();
-  const { comparison, ignoreVersion } = session?.memory ?? {};
   return {
     ...plainLaunch,
     name: path.basename(uri.fsPath),
     recording: uri.fsPath,
-    others: comparison?.others?.map((other) => vscode.Uri.parse(other).fsPath),
-    against: comparison?.against && { command: comparison.against.command },
     step: session?.state.status?.step,
     stopOnEntry: true,
-    ignoreVersion,
+    ignoreVersion: session?.memory.ignoreVersion,
   };
 }
 
@@ -32,7 +29,10 @@ export class Configurations implements vscode.DebugConfigurationProvider {
     return [plainLaunch];
   }
 
-  async resolveDebugConfigurationWithSubstitutedVariables(folder: vscode.WorkspaceFolder | undefined, given: vscode.DebugConfiguration): Promise<vscode.DebugConfiguration | undefined> {
+  async resolveDebugConfigurationWithSubstitutedVariables(
+    folder: vscode.WorkspaceFolder | undefined,
+    given: vscode.DebugConfiguration,
+  ): Promise<vscode.DebugConfiguration | undefined> {
     const config = await this.withRecording(given);
     if (!config) return undefined;
     const { cwd: daemonCwd } = await describeLaunch(this.services.context);
@@ -49,7 +49,10 @@ export class Configurations implements vscode.DebugConfigurationProvider {
   }
 
   /** With no launch.json, VS Code passes an empty configuration. */
-  resolveDebugConfiguration(_: vscode.WorkspaceFolder | undefined, given: vscode.DebugConfiguration): vscode.DebugConfiguration {
+  resolveDebugConfiguration(
+    _: vscode.WorkspaceFolder | undefined,
+    given: vscode.DebugConfiguration,
+  ): vscode.DebugConfiguration {
     return given.request ? given : { ...given, ...plainLaunch };
   }
 
@@ -57,8 +60,7 @@ export class Configurations implements vscode.DebugConfigurationProvider {
     if (given.recording !== undefined) return given;
     const uri = activeRecording(this.services) ?? (await chooseRecording(this.services, "Choose a recording to debug"));
     if (!uri) return undefined;
-    const ownSides = ["other", "others", "against"].some((name) => name in given);
-    return { ...(await launchFor(this.services, uri)), ...(ownSides && { others: undefined, against: undefined }), ...given };
+    return { ...(await launchFor(this.services, uri)), ...given };
   }
 }
 

@@ -8,7 +8,8 @@ const isListing = ({ scheme, path }: vscode.Uri) => scheme === "debug" && path.e
 /** VS Code offers breakpoints by language, and the adapter calls its listing plain text. */
 export function allowBreakpointsInListings(): vscode.Disposable {
   return vscode.workspace.onDidOpenTextDocument((document) => {
-    if (isListing(document.uri) && document.languageId === "plaintext") void vscode.languages.setTextDocumentLanguage(document, language);
+    if (!isListing(document.uri) || document.languageId !== "plaintext") return;
+    void vscode.languages.setTextDocumentLanguage(document, language);
   });
 }
 
@@ -29,7 +30,8 @@ export class Listing {
     const uri = vscode.debug.asDebugSourceUri({ ...sources[0], path: sources[0].name }, this.debug);
     adoptBreakpoints(uri);
     const shown = vscode.window.visibleTextEditors.find(({ document }) => this.owns(document.uri));
-    await vscode.window.showTextDocument(uri, { viewColumn: shown?.viewColumn ?? vscode.ViewColumn.Beside, preview: false });
+    const viewColumn = shown?.viewColumn ?? vscode.ViewColumn.Beside;
+    await vscode.window.showTextDocument(uri, { viewColumn, preview: false });
   }
 
   /** Highlights a step's row, as VS Code would if the frame had a source. */
@@ -63,10 +65,18 @@ function rowOf(document: vscode.TextDocument, step: number): number {
 
 /** A listing's URI names its session, so the breakpoints of an earlier one would stop unseen. */
 function adoptBreakpoints(listing: vscode.Uri): void {
+  const isEarlierListing = (uri: vscode.Uri) =>
+    isListing(uri) &&
+    query(uri, "ref") === query(listing, "ref") &&
+    query(uri, "session") !== query(listing, "session");
   const earlier = vscode.debug.breakpoints
     .filter((breakpoint) => breakpoint instanceof vscode.SourceBreakpoint)
-    .filter(({ location: { uri } }) => isListing(uri) && query(uri, "ref") === query(listing, "ref") && query(uri, "session") !== query(listing, "session"));
+    .filter(({ location }) => isEarlierListing(location.uri));
   if (earlier.length === 0) return;
+  const adopted = earlier.map(({ location, enabled, condition, hitCondition, logMessage }) => {
+    const place = new vscode.Location(listing, location.range);
+    return new vscode.SourceBreakpoint(place, enabled, condition, hitCondition, logMessage);
+  });
   vscode.debug.removeBreakpoints(earlier);
-  vscode.debug.addBreakpoints(earlier.map(({ location, enabled, condition }) => new vscode.SourceBreakpoint(new vscode.Location(listing, location.range), enabled, condition)));
+  vscode.debug.addBreakpoints(adopted);
 }

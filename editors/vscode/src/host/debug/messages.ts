@@ -7,7 +7,11 @@ export interface DapMessage {
   event?: string;
   success?: boolean;
   message?: string;
-  arguments?: { source?: { path?: string } };
+  arguments?: {
+    source?: { path?: string };
+    /** The launch configuration of a restart. */
+    arguments?: LaunchConfiguration;
+  };
   body?: {
     step?: number;
     reason?: string;
@@ -17,6 +21,11 @@ export interface DapMessage {
     breakpoints?: DapBreakpoint[];
     supportsConfigurationDoneRequest?: boolean;
   };
+}
+
+export interface LaunchConfiguration {
+  recording?: string;
+  source?: string;
 }
 
 export interface DapBreakpoint {

@@ -1,25 +1,32 @@
 import * as vscode from "vscode";
 import type { Editors } from "../editors";
 import { reportingErrors } from "../notify";
-import { selectFrame } from "./frame";
+import { selectFrame, setSourceless } from "./frame";
 import { Listing } from "./listing";
-import type { DapMessage } from "./messages";
+import type { DapMessage, LaunchConfiguration } from "./messages";
 
-/** Shows where a debug session stands. If its frame has no source, the replay editor and the listing stand in for one. */
+/** Shows where a debug session stands. If its frame has no source, the replay editor and the listing stand in. */
 export class SessionView implements vscode.DebugAdapterTracker {
-  readonly uri: vscode.Uri;
   readonly listing: Listing;
   /** Where the session last stopped. */
   step?: number;
-  private readonly sourceless: boolean;
+  /** A restart may bring another, which VS Code does not put in the session that extensions see. */
+  private configuration: LaunchConfiguration = {};
 
   constructor(
-    debug: vscode.DebugSession,
+    private readonly debug: vscode.DebugSession,
     private readonly editors: Editors,
   ) {
-    this.uri = vscode.Uri.file(String(debug.configuration.recording));
-    this.sourceless = debug.configuration.source === "none";
     this.listing = new Listing(debug);
+    this.launching(debug.configuration as LaunchConfiguration);
+  }
+
+  get uri(): vscode.Uri {
+    return vscode.Uri.file(String(this.configuration.recording));
+  }
+
+  onWillReceiveMessage(message: DapMessage): void {
+    if (message.command === "restart") this.launching(message.arguments?.arguments ?? this.configuration);
   }
 
   onDidSendMessage({ command, event, body }: DapMessage): void {
@@ -29,6 +36,16 @@ export class SessionView implements vscode.DebugAdapterTracker {
 
   dispose(): void {
     this.listing.dispose();
+  }
+
+  private get sourceless(): boolean {
+    return this.configuration.source === "none";
+  }
+
+  private launching(configuration: LaunchConfiguration): void {
+    this.configuration = configuration;
+    this.step = undefined;
+    setSourceless(this.debug, this.sourceless);
   }
 
   private stopped(step: number | undefined): void {
