@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"sync"
 
 	"github.com/replayd/replayd/internal/analysis/compare"
 	"github.com/replayd/replayd/internal/analysis/suite"
@@ -14,6 +15,9 @@ type VerifyRequest struct {
 	suite.Rules
 	// Log, if set, is a file whose checksums are expected in place of the recorded ones.
 	Log string
+
+	// bases, if set, gets the [Basis] of each result, by its path.
+	bases *sync.Map
 }
 
 // Verify opens a file, checks it and closes it. Every failure is in the result.
@@ -33,11 +37,25 @@ func (h *Host) Verify(ctx context.Context, request VerifyRequest) suite.Result {
 }
 
 func (h *Host) verify(ctx context.Context, request VerifyRequest, result *suite.Result) (targetFailed bool, _ error) {
-	player, err := h.Open(ctx, request.OpenRequest)
+	basis := h.BasisOf(request.Path)
+	if request.bases != nil {
+		defer func() { request.bases.Store(request.Path, basis) }()
+	}
+	file, err := h.readFile(ctx, request.Path, request.Read)
 	if err != nil {
 		return false, err
 	}
-	defer player.Close()
+	basis.code = h.project(h.findTarget(request.OpenRequest, file.File).spec).code
+	player, err := h.play(ctx, request.OpenRequest, file)
+	if err != nil {
+		basis.version = basis.code.Version()
+		return false, err
+	}
+	defer func() {
+		player.Close()
+		// The check may have built the target again. Nothing writes this once the player is closed.
+		basis.version = player.codeVersion
+	}()
 	c := Comparison{Options: request.Options, Expected: request.Log != "", mustRun: true}
 	if c.Expected {
 		open := request.OpenRequest

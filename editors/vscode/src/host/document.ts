@@ -1,10 +1,9 @@
-import { unwatchFile, watchFile } from "node:fs";
 import * as vscode from "vscode";
+import { onDidOutdate } from "./outdating";
 import type { Problems } from "./problems";
 import { Session, type Environment, type Memory } from "./session";
 
 const saveEveryMs = 200;
-const retryEveryMs = 500;
 
 export interface DocumentServices extends Environment {
   context: vscode.ExtensionContext;
@@ -17,7 +16,9 @@ export class RecordingDocument implements vscode.CustomDocument {
   private readonly key: string;
   private saving?: NodeJS.Timeout;
   private saved?: Memory;
-  private awaited: string[] = [];
+  private readonly onReset: { dispose(): void };
+  private onOutdated?: Promise<{ dispose(): void } | undefined>;
+  private disposed = false;
 
   constructor(
     readonly uri: vscode.Uri,
@@ -27,16 +28,18 @@ export class RecordingDocument implements vscode.CustomDocument {
     this.session = new Session(uri.toString(), services, services.context.workspaceState.get<Memory>(this.key));
     this.session.moved.on(() => this.save());
     this.session.changed.on(() => {
-      const { failure, status, check } = this.session.state;
-      services.problems.report(uri, [failure, status?.fileProblem, status?.noTarget, status?.stale, check.problem], check.verdict);
-      this.awaitChanges(this.session.unopened);
+      this.reportProblems();
       this.save();
     });
+    this.onReset = services.daemon.reset.on(() => this.listenForMendedFiles());
+    this.listenForMendedFiles();
   }
 
   dispose(): void {
+    this.disposed = true;
     this.session.dispose();
-    this.awaitChanges([]);
+    this.onReset.dispose();
+    void this.onOutdated?.then((listener) => listener?.dispose());
     clearTimeout(this.saving);
     this.services.problems.clear(this.uri);
     void this.services.context.workspaceState.update(this.key, undefined);
@@ -54,18 +57,27 @@ export class RecordingDocument implements vscode.CustomDocument {
     }, saveEveryMs);
   }
 
-  /** The daemon watches only files that it could open, and a game may not have written its header yet. */
-  private awaitChanges(uris: string[]): void {
-    const paths = uris.map((uri) => vscode.Uri.parse(uri).fsPath);
-    const added = paths.filter((path) => !this.awaited.includes(path));
-    for (const path of this.awaited) if (!paths.includes(path)) unwatchFile(path, this.retry);
-    for (const path of added) watchFile(path, { interval: retryEveryMs, persistent: false }, this.retry);
-    this.awaited = paths;
-    // A file may have changed between the failure and the start of the watch.
-    if (added.length > 0) setTimeout(this.retry, retryEveryMs);
+  private reportProblems(): void {
+    const { failure, status, check } = this.session.state;
+    const faults = [failure, status?.fileProblem, status?.noTarget, status?.stale, check.problem];
+    // During a reload, the verdict is still that of the old code.
+    this.services.problems.report(this.uri, faults, status?.reloading ? undefined : check.verdict);
   }
 
-  private readonly retry = () => {
-    if (this.awaited.length > 0) this.session.openAgain();
-  };
+  /** A game may not have written its header yet, or replayd.json may not say how to read the file. */
+  private listenForMendedFiles(): void {
+    this.onOutdated = this.services.daemon.connect().then(
+      (connection) => onDidOutdate(connection, (uris) => void this.openAgainIfAmong(uris)),
+      () => undefined, // The session shows why there is no daemon.
+    );
+  }
+
+  private async openAgainIfAmong(changed: string[]): Promise<void> {
+    const { session } = this;
+    const sides = [session.uri, ...(session.memory.comparison.others ?? [])];
+    if (!sides.some((uri) => changed.includes(uri))) return;
+    // Word of the change may come before the failure does.
+    const { failure } = await session.settled();
+    if (!this.disposed && (failure || session.unopened.length > 0)) session.openAgain();
+  }
 }

@@ -173,6 +173,7 @@ export interface Notifications {
   "replay/didCheck": Checked;
   "replay/didLog": Logged;
   "replay/didMove": Moved;
+  "replay/didOutdate": OutdatedFiles;
   "replay/didReload": Reloaded;
   "replay/didSendDap": DapMessage;
   "replay/willReload": Reloading;
@@ -883,6 +884,11 @@ export interface Origin extends Suspect {
 /** An Outcome is the short answer of a [Verdict]. */
 export type Outcome = "same" | "diverged" | "unknown";
 
+/** outdatedFiles are those whose result from replay/verify, or failure from replay/open, no longer holds. */
+export interface OutdatedFiles {
+  uris: string[];
+}
+
 /** A Page answers a [Range] or a search. */
 export interface Page {
   path: string;
@@ -1411,6 +1417,9 @@ export interface VerifyParams {
   ignoreVersion?: boolean;
   /** AllowUnfinished lets a recording with no end pass for the steps that it has. */
   allowUnfinished?: boolean;
+  /** Watch asks for replay/didOutdate once a result no longer holds. Poll is as in replay/open. */
+  watch?: boolean;
+  poll?: boolean;
   /** PartialResultToken asks for the results one by one in $/progress, and not in the answer. */
   partialResultToken?: unknown;
 }

@@ -3,24 +3,26 @@ import { Failure } from "../../shared/failure";
 import { visible, visibleLine } from "../../shared/plain";
 import type { VerifiedRecording } from "../../shared/protocol";
 import { explain, notChecked } from "../../shared/wording";
+import { verifyAndWatch } from "../outdating";
 import type { Services } from "../services";
 import { divergenceMessage, uncheckedMessage } from "./outcome";
+import type { Results } from "./results";
 
-/** Verifies the recordings, ends the run, and returns those that passed. A test's id is its file's URI. */
+/** Verifies the recordings, and ends the run. A test's id is its file's URI. */
 export async function runTests(
   services: Services,
+  results: Results,
   run: vscode.TestRun,
   tests: vscode.TestItem[],
   token: vscode.CancellationToken,
-): Promise<vscode.TestItem[]> {
+): Promise<void> {
   const cancelled = new AbortController();
   const listeners = [token, run.token].map((each) => each.onCancellationRequested(() => cancelled.abort()));
   if (token.isCancellationRequested) cancelled.abort();
   const waiting = new Map(tests.map((test) => [test.id, test]));
-  const passed: vscode.TestItem[] = [];
+  results.forget(tests);
 
-  function show(result: VerifiedRecording): void {
-    const uri = vscode.Uri.parse(result.uri);
+  function show(uri: vscode.Uri, result: VerifiedRecording): void {
     const test = waiting.get(uri.toString());
     if (!test) return;
     waiting.delete(test.id);
@@ -28,18 +30,18 @@ export async function runTests(
     const duration = 1000 * result.seconds;
     // The output is shown in a terminal.
     run.appendOutput(`${visibleLine(name)}: ${verdict?.headline ?? notChecked}\r\n`, undefined, test);
-    if (status === "passed") {
-      run.passed(test, duration);
-      passed.push(test);
-    } else if (status === "diverged" && verdict) run.failed(test, divergenceMessage(uri, verdict), duration);
+    results.add(test);
+    if (status === "passed") run.passed(test, duration);
+    else if (status === "diverged" && verdict) run.failed(test, divergenceMessage(uri, verdict), duration);
     else run.errored(test, uncheckedMessage(result, services.trusted()), duration);
   }
 
   try {
-    if (tests.length === 0) return passed;
+    if (tests.length === 0) return;
     for (const test of tests) run.started(test);
-    const connection = await services.daemon.connect();
-    await connection.request("replay/verify", { uris: [...waiting.keys()] }, { signal: cancelled.signal, onPartial: ({ results }) => results.forEach(show) });
+    const onOutdated = (ids: string[]) => results.outdate(ids);
+    const verification = { uris: [...waiting.keys()], onResult: show, onOutdated };
+    await verifyAndWatch(services, verification, { signal: cancelled.signal });
   } catch (error) {
     const why = new vscode.TestMessage(visible(explain(Failure.from(error).problem, services.trusted())));
     for (const test of waiting.values()) {
@@ -50,5 +52,4 @@ export async function runTests(
     for (const listener of listeners) listener.dispose();
     run.end();
   }
-  return passed;
 }
