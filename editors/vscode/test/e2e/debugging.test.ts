@@ -15,7 +15,9 @@ const bench = new Workbench((project) => {
     .replace("reset() {", "reset() {\n    steps = 0;")
     .replace('{"ball":', '{"lap":${Math.floor(steps / 70)},"ball":');
   // Each of its processes leaves a line in a file outside the workspace.
-  project.write("ball.mjs", source.replace("const bounce", 'import { appendFileSync } from "node:fs";\nappendFileSync("../starts", `${process.pid}\\n`);\n\nconst bounce'));
+  const starts = JSON.stringify(project.path("../starts"));
+  const noteStart = `import { appendFileSync } from "node:fs";\nappendFileSync(${starts}, process.pid + "\\n");`;
+  project.write("ball.mjs", source.replace("const bounce", `${noteStart}\n\nconst bounce`));
   project.recordBall("ball.replay.jsonl");
   project.setBounce("0.5");
   project.configure(ballTarget);
@@ -33,11 +35,9 @@ async function bothAt(step: number): Promise<void> {
   await bench.editor().isAt(step);
 }
 
-async function expand(name: string): Promise<void> {
-  await eventually(async () => {
-    if ((await variable(name).getAttribute("aria-expanded")) === "false") await variable(name).locator(".monaco-tl-twistie").click({ timeout: 2000 });
-    assert.equal(await variable(name).getAttribute("aria-expanded"), "true");
-  });
+/** Reads the ball's one-line preview, which is there whether or not it is expanded. */
+function speedIs(vy: number): Promise<void> {
+  return becomes(async () => (JSON.parse(await valueOf("ball")) as { vy: number }).vy, vy);
 }
 
 async function pressF5(): Promise<void> {
@@ -87,7 +87,8 @@ test("F5 starts at the editor's step, and continues to the divergence", async ()
   await bothAt(10);
   await tool("debug-continue");
   await bothAt(45);
-  await expand("ball");
+  await speedIs((45 / 128) * 0.5);
+  await variable("ball").locator(".monaco-tl-twistie").click();
   await becomes(() => valueOf("vy"), String((45 / 128) * 0.5));
 });
 
@@ -180,14 +181,13 @@ test("the debugger gets the editor's new code, outlives the editor, and ends wit
   await (await openBall()).goTo(45);
   await pressF5();
   await bothAt(45);
-  await expand("ball");
   bench.project.setBounce("0.25");
-  await becomes(() => valueOf("vy"), String((45 / 128) * 0.25));
+  await speedIs((45 / 128) * 0.25);
   bench.project.setBounce("0.5");
-  await becomes(() => valueOf("vy"), String((45 / 128) * 0.5));
+  await speedIs((45 / 128) * 0.5);
   await bench.closeAll();
   await tool("debug-step-back");
-  await becomes(() => valueOf("vy"), String(-44 / 128));
+  await speedIs(-44 / 128);
   await bench.command("View: Show Explorer");
   await bench.open("ball.replay.jsonl");
   await bench.command("View: Show Run and Debug");
@@ -278,14 +278,15 @@ test("a wrong launch configuration gets a plain message", async () => {
     [{ recording: 7 }, /"recording" must be a path, not 7/],
     [{ recording: "ball.replay.jsonl", step: 999 }, /"step" is 999, but .* has steps 0 to 200/],
   ] as const;
-  for (const [index, [given, message]] of cases.entries()) {
+  const launch = { type: "replayd", request: "launch" };
+  const configurations = cases.map(([given], index) => ({ ...launch, name: `wrong ${index}`, ...given }));
+  bench.project.write(".vscode/launch.json", JSON.stringify({ configurations }));
+  await bench.command("View: Show Run and Debug");
+  await find(".start-debug-action-item option").filter({ hasText: "wrong 2" }).waitFor({ state: "attached" });
+  for (const [index, [, message]] of cases.entries()) {
     const name = `wrong ${index}`;
-    bench.project.write(".vscode/launch.json", JSON.stringify({ configurations: [{ type: "replayd", request: "launch", name, ...given }] }));
-    await eventually(async () => {
-      await press("Escape");
-      await bench.command("Debug: Select and Start Debugging");
-      await bench.pickRow(name).click({ timeout: 2000 });
-    });
+    await bench.command("Debug: Select and Start Debugging");
+    await bench.pickRow(name).click();
     await becomes(() => find(".monaco-dialog-box").innerText(), message);
     await bench.snapshot(name);
     await find(".monaco-dialog-box").getByRole("button", { name: "Cancel" }).click();
