@@ -64,6 +64,7 @@ func (s *server) initialize(raw json.RawMessage) (_ initializeResult, err error)
 	}
 	s.mu.Lock()
 	s.host = engine
+	s.results = engine.NewResultWatcher(s.announceOutdated)
 	adapterOptions := dap.Options{Config: s.options.Config, Timeout: s.options.Timeout}
 	s.hub = dap.NewHub(engine, params.editor(), adapterOptions, s.forward)
 	s.mu.Unlock()

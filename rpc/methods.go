@@ -54,7 +54,7 @@ var methods = []method{
 	playerMethod("replay/timeline", atOnce, timeline),
 	playerMethod("replay/log", atOnce, targetLog),
 
-	comparisonMethod("replay/bisect", bisect),
+	serverMethod("replay/bisect", atOnce, bisectForSessions),
 	comparisonMethod("replay/blame", findOrigin),
 	comparisonMethod("replay/diff", diff),
 	comparisonMethod("replay/diffTree", diffTree),
@@ -87,6 +87,7 @@ var notifications = map[reflect.Type]string{
 	reflect.TypeFor[host.Checked]():   "replay/didCheck",
 	reflect.TypeFor[host.Logged]():    "replay/didLog",
 	reflect.TypeFor[dapMessage]():     dapNotification,
+	reflect.TypeFor[outdatedFiles]():  outdatedNotification,
 }
 
 func (s *server) forward(event host.Event) {

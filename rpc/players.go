@@ -50,11 +50,15 @@ func open(ctx context.Context, s *server, params openParams) (host.Status, error
 		return host.Status{}, err
 	}
 	params.Read.Dumps = true
+	watch, basis := valueOr(params.Watch, true), s.host.BasisOf(path)
 	player, err := s.hub.Open(ctx, host.OpenRequest{
-		Path: path, Name: s.host.Name(path), Command: target, Watch: valueOr(params.Watch, true), Poll: params.Poll,
+		Path: path, Name: s.host.Name(path), Command: target, Watch: watch, Poll: params.Poll,
 		IgnoreVersion: params.IgnoreVersion, TargetOptional: params.TargetOptional, Read: params.Read,
 	}, params.Shown)
 	if err != nil {
+		if watch && ctx.Err() == nil {
+			s.results.Watch(basis, params.Poll, func() {})
+		}
 		return host.Status{}, err
 	}
 	return player.Status(), nil

@@ -46,9 +46,10 @@ type server struct {
 	ctx  context.Context
 	stop context.CancelCauseFunc
 
-	// host and hub are set by initialize, before any request that reads them.
-	host *host.Host
-	hub  *dap.Hub
+	// These are set by initialize, before any request that reads them.
+	host    *host.Host
+	hub     *dap.Hub
+	results *host.ResultWatcher
 
 	mu       sync.Mutex // guards the fields below, and the setting of host
 	shutDown bool
@@ -79,6 +80,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s.mu.Unlock()
 	s.inFlight.Wait()
 	if hub != nil {
+		s.results.Close()
 		hub.Close()
 	}
 	outbox.Flush()
@@ -141,6 +143,7 @@ func (s *server) shutdown() {
 	s.shutDown = true
 	s.mu.Unlock()
 	s.drain()
+	s.results.Close()
 	s.hub.Close()
 }
 

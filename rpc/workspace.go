@@ -80,6 +80,9 @@ type verifyParams struct {
 	IgnoreVersion bool     `json:"ignoreVersion,omitempty"`
 	// AllowUnfinished lets a recording with no end pass for the steps that it has.
 	AllowUnfinished bool `json:"allowUnfinished,omitempty"`
+	// Watch asks for replay/didOutdate once a result no longer holds. Poll is as in replay/open.
+	Watch bool `json:"watch,omitempty"`
+	Poll  bool `json:"poll,omitempty"`
 	// PartialResultToken asks for the results one by one in $/progress, and not in the answer.
 	PartialResultToken json.RawMessage `json:"partialResultToken,omitempty"`
 }
@@ -110,13 +113,17 @@ func verify(ctx context.Context, s *server, params verifyParams) (verifyResult, 
 	var request host.VerifyRequest
 	request.IgnoreVersion = params.IgnoreVersion
 	request.AllowUnfinished = params.AllowUnfinished
-	err := s.host.VerifyAll(ctx, paths, request, func(r suite.Result) {
+	show := func(r suite.Result) {
 		one := verifiedRecording{s.found(r.File), r.Status, r.Took.Seconds(), r.Verdict, host.Describe(r.Err)}
 		if isGiven(params.PartialResultToken) {
 			s.progress(params.PartialResultToken, verifyResult{[]verifiedRecording{one}})
 		} else {
 			result.Results = append(result.Results, one)
 		}
-	})
+	}
+	if params.Watch {
+		show = s.results.Watching(&request, params.Poll, show)
+	}
+	err := s.host.VerifyAll(ctx, paths, request, show)
 	return result, err
 }

@@ -101,7 +101,7 @@ test("the plot seeks on a click, zooms on a drag, and tells checksums", async ()
   await eventually(async () => assert(Math.abs((await editor.step()) - 450) <= 3));
   const step = await editor.step();
   const recorded = new RegExp(`"step":${step},"checksum":"(\\w+)"`).exec(bench.project.read("sound.replay.jsonl"))?.[1];
-  await editor.shows(".tooltip", new RegExp(`^Step ${step}Recorded${recorded}Target${recorded}$`));
+  await editor.shows(".tooltip", new RegExp(`^Step ${step}A.*as recorded${recorded}B.*on arena${recorded}$`));
   await bench.snapshot("hover");
   await editor.drag(".overlay", 0.5, 0.75);
   await editor.plotIs(/steps (89|90)\d to 13[45]\d/);
@@ -124,7 +124,7 @@ test("browses, searches and plots the state", async () => {
   const pane = await editor.tab("State");
   await pane.getByRole("treeitem", { name: /^bodies/ }).click();
   await pane.locator('[aria-level="2"]').first().waitFor();
-  for (const key of ["ArrowRight", "ArrowRight"]) await bench.page.keyboard.press(key);
+  for (const key of ["ArrowDown", "Enter"]) await bench.page.keyboard.press(key);
   await pane.locator('[aria-level="3"] .value.changed').first().waitFor();
   await bench.snapshot("tree");
   await bench.page.keyboard.press("/");
@@ -191,5 +191,5 @@ test("plays a four.js recording from the corpus on Rapier", { skip: !fs.existsSy
   await editor.button("Play").click();
   await editor.sceneIs(/step 240: \d+ shapes/);
   await editor.tab("Info");
-  await editor.shows(".facts", new RegExp(`Target${(2909168031).toString(16).padStart(16, "0")}`));
+  await editor.shows(".facts", new RegExp(`Checksum${(2909168031).toString(16).padStart(16, "0")}`));
 });
