@@ -59,7 +59,8 @@ func follow(ctx context.Context, player *host.Player, params followParams) (host
 	return player.SetFollow(ctx, params.Follow)
 }
 
-// beginPause is called as a pause arrives. Otherwise the player would play on while the reads before it take their turns.
+// beginPause is called as a pause arrives. Otherwise the player would play on
+// while the reads before it take their turns.
 func (s *server) beginPause(id string) {
 	if player, err := s.host.Player(id); err == nil {
 		player.BeginPause()

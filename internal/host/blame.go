@@ -87,7 +87,8 @@ func (p *Player) blameEdits(
 	ctx context.Context, kept *targets.KeptCode, present compare.Side, verdict compare.Verdict,
 ) (blame.Result, error) {
 	progress.Report(ctx, "starting the code from before the edit", 0, 0)
-	restored, err := kept.Restore(ctx, targets.Options{Timeout: p.host.options.Timeout, Pool: p.host.project(p.spec()).pool})
+	pool := p.host.project(p.spec()).pool
+	restored, err := kept.Restore(ctx, targets.Options{Timeout: p.host.options.Timeout, Pool: pool})
 	if err != nil {
 		return blame.Result{}, context.Cause(ctx)
 	}
@@ -101,6 +102,6 @@ func (p *Player) blameEdits(
 	options := p.host.blameOptions()
 	options.PresentPlace = restored.PresentPlace
 	result, err := blame.Blame(ctx, []compare.Side{file.OnTarget(), present}, verdict, options)
-	result.Add(note.New("keptCode", "Side a's values are from your code as it was when it last reproduced this recording."))
+	result.Add(note.New("keptCode", "Side a is your code as it was when this recording last passed."))
 	return result, err
 }

@@ -70,11 +70,13 @@ func (r *Result) find(ctx context.Context, sides []compare.Side, options Options
 		return nil
 	}
 	if r.Step == nil || slices.ContainsFunc(pair[:], func(s compare.Side) bool { return s.File().Log != nil }) {
-		return noAnswer("noTrace", "Logs and dumps show no line of source. For one, record the game with an SDK.")
+		return noAnswer("noTrace", "A line of source cannot be found from logs or dumps. To get one, record the "+
+			"game with an SDK.")
 	}
 
 	if r.InputsDifferAt != nil && *r.InputsDifferAt < *r.Step {
-		return noAnswer("otherInputs", "No line is to blame while the sides get other inputs.")
+		return noAnswer("otherInputs", "The sides got different inputs before they diverged, so no line is to "+
+			"blame. Find out why the inputs differ.")
 	}
 
 	inv := &investigation{step: *r.Step, fields: r.Fields, options: options}
@@ -83,7 +85,7 @@ func (r *Result) find(ctx context.Context, sides []compare.Side, options Options
 	r.Origin = origin
 	r.Add(inv.notes...)
 	if origin != nil && inv.step != *r.Step {
-		r.Add(note.New("otherParting", "The line is from traced runs, which parted at step %d.", inv.step))
+		r.Add(note.New("otherParting", "The line was found in two new runs, which diverged at step %d.", inv.step))
 	}
 	return err
 }
@@ -157,4 +159,4 @@ func untraceable(label string, err error) error {
 }
 
 const howToTrace = "A Node target needs this release's SDK. Build C or C++ with " + traceOptions +
-	". In any language, add trace points, first of all to the random generator."
+	". In any language you can add trace points; start with the random generator."

@@ -163,6 +163,6 @@ func (m *machine) whyDifference(d *difference) string {
 	case d.isInValue():
 		return "This is the first comparison in the step with other values. They were computed before it."
 	}
-	return fmt.Sprintf("This is where the sides first go other ways in the step. Only side %s came here.",
+	return fmt.Sprintf("This is where the sides first take different branches in the step. Only side %s came here.",
 		sideNames[d.side()])
 }

@@ -112,7 +112,7 @@ func (inv *investigation) findParting(ctx context.Context) (*parting, error) {
 			step = inv.firstStep()
 		}
 	}
-	return nil, noAnswer("notRepeated", "There is no line, since the traced runs did not part. "+
+	return nil, noAnswer("notRepeated", "There is no line, since the traced runs did not diverge. "+
 		"The target is not deterministic, so another try may find one.")
 }
 
@@ -180,11 +180,11 @@ func (inv *investigation) advance(ctx context.Context, p *parting, from, to int)
 	}
 	switch {
 	case p.hasParted && p.step < inv.step:
-		return noAnswer("filtered", "There is no line, since the checksums differ from step %d on, "+
-			"in what the comparison allows.", p.step)
+		return noAnswer("filtered", "There is no line, since the checksums already differ from step %d on, in "+
+			"fields that are ignored or within the tolerance.", p.step)
 	case !p.hasParted && to >= inv.step:
 		return noAnswer("notInChecksum", "There is no line, since the checksums of step %d agree. "+
-			"Have the checksum cover what differs.", inv.step)
+			"Add the field that differs to the checksum.", inv.step)
 	}
 	return nil
 }
@@ -218,7 +218,8 @@ func (inv *investigation) explainMismatch(ctx context.Context, s *side, step int
 
 func traceChangesRun(s *side, step int) error {
 	return noAnswer("traceChangesRun", "There is no line, since %s has another checksum at step %d when it is traced. "+
-		"It may read a clock, which the doctor looks for. A traced build may have other options, or fuse floats.",
+		"The game may read a clock: the doctor can check that. For C or C++, give the traced build the same "+
+		"compiler options as the target.",
 		s.label, step)
 }
 

@@ -91,13 +91,13 @@ func why(d *difference, found finding) string {
 	case agrees && d.canSkip():
 		return fmt.Sprintf("Only side %s has this statement. Skipping it makes the sides agree.", own)
 	case agrees && found.isConfirmed && d.site().Kind == tracing.Point:
-		return fmt.Sprintf("With side %s's values at the trace point %q, side %s agrees with it. "+
-			"The fault is in what computes them.", theirs, d.site().Label, own)
+		return fmt.Sprintf("Given side %s's values at the trace point %q, side %s no longer diverges. The fault is "+
+			"in the code that computes them.", theirs, d.site().Label, own)
 	case agrees && found.isConfirmed:
-		return fmt.Sprintf("With side %s's values here, side %s agrees with it.", theirs, own)
+		return fmt.Sprintf("Given side %s's values on this line, side %s no longer diverges.", theirs, own)
 	case agrees:
-		return fmt.Sprintf("With side %s's values here, side %s agrees with it. "+
-			"But they may only come from something earlier.", theirs, own)
+		return fmt.Sprintf("Given side %s's values on this line, side %s no longer diverges. But the line may only "+
+			"pass on a difference from earlier.", theirs, own)
 	case found.alone[d] == changed && isEdit(d):
 		return "The line was edited. Undoing that changes the outcome, but does not make the sides agree."
 	case d.caller != nil:

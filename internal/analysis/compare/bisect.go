@@ -145,7 +145,8 @@ func (p *Pair) noteCoverage(v *Verdict) {
 	case p.Diverged && p.Earliest() < p.To:
 		v.note("interval", interval, p.Earliest(), p.To, "there are no checksums to compare in between")
 	case p.Diverged && p.Count <= p.To-first:
-		v.note("sparse", "Not every earlier step has checksums, so an earlier divergence that healed would not show.")
+		v.note("sparse", "Not every earlier step has checksums, so the sides may also have differed earlier, and "+
+			"agreed again.")
 	case !p.Diverged && p.Count <= last-first:
 		v.note("sparse", "There are checksums to compare at only %d of the %d steps, the last being step %d.",
 			p.Count, last-first+1, p.To)
@@ -164,7 +165,8 @@ func (p *Pair) noteFilter(v *Verdict) {
 		v.note("filtered", "Compared %s.", strings.Join(allowed, ", and "))
 	}
 	if p.Excused.Count > 0 {
-		v.note("excused", "The checksums differ at %s, where the states differ only in what that allows.", p.Excused)
+		v.note("excused", "The checksums differ at %s, but the states there differ only in ways that this "+
+			"allows.", p.Excused)
 	}
 }
 

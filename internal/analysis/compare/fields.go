@@ -39,7 +39,7 @@ func (p *Pair) explain(ctx context.Context, v *Verdict) error {
 	}
 	if p.hasLog() {
 		p.noteLaterParts(v)
-		v.note("noFields", "There are no fields to show, because %s.", noStatesInLogs)
+		v.note("noFields", "The fields that differ cannot be named, because %s.", noStatesInLogs)
 		return nil
 	}
 	return p.nameFields(ctx, v)
@@ -62,7 +62,8 @@ func (p *Pair) nameFields(ctx context.Context, v *Verdict) error {
 	}
 	switch {
 	case atStep.agreesByChance():
-		v.note("noFields", "There are no fields to show: one more run has no difference that counts at step %d.", p.To)
+		v.note("noFields", "The fields that differ cannot be named: the target is not deterministic, and another "+
+			"run of it did not differ at step %d.", p.To)
 		return nil
 	case atStep != nil:
 		v.note("stateLeavesOut", "The states of step %d show no difference, "+
@@ -81,21 +82,21 @@ func (p *Pair) nameFields(ctx context.Context, v *Verdict) error {
 		p.setFields(v, step, later)
 	case later != nil && atStep == nil:
 		v.note("laterFields", "The fields are from step %d and may be symptoms, since a file has no state of step %d. "+
-			"For the origin, call a session's desync on every peer, record a state at every step, "+
+			"To get the first fields, have every player's game call desync(), "+
 			"or compare with the build that made the file.", step, p.To)
 		p.setFields(v, step, later)
 	case later != nil:
 		v.note("laterFields", "The fields are from step %d, where the states were next seen to differ.", step)
 		p.setFields(v, step, later)
 	case missedByFlightRecorder && p.A.File().NoRun == "" && p.B.File().NoRun == "":
-		v.note("noFields", "There are no fields to show without both states.")
+		v.note("noFields", "The fields that differ cannot be named without both states.")
 	case atStep == nil:
-		why := note.New("noFields", "There are no fields to show, because %s.", p.WhyNoStates())
+		why := note.New("noFields", "The fields that differ cannot be named, because %s.", p.WhyNoStates())
 		why.Remedy = cmp.Or(p.A.File().NoRunRemedy, p.B.File().NoRunRemedy)
 		v.Add(why)
 		if !missedByFlightRecorder && p.A.File().Run == nil && p.B.File().Run == nil {
 			v.note("flightAdvice",
-				"For fields with no target, call a session's desync on every peer, or record states.")
+				"To get them without running the game, have every player's game call desync(), or record states.")
 		}
 	}
 	return nil
@@ -191,7 +192,7 @@ func (p *Pair) WhyNoStates() string {
 		return "a target failed"
 	}
 	return "a file has no state where the sides differ; " +
-		"compare with the build that made it, call a session's desync, or record states"
+		"compare with the build that made it, have the game call desync(), or record states"
 }
 
 // noteBlindSpot looks at the step before, where a field that the checksum misses may already differ.

@@ -83,7 +83,7 @@ func TestAFlightRecorderThatMissedTheStepGetsAdvice(t *testing.T) {
 	expect(t, bisectPeers(t, a, flightPeer{10, 2, 8, 22}), Diverged, 9, 10, -1, "Only the first call of desync counts")
 	expect(t, bisectPeers(t, a, flightPeer{10, 23, 22, 22}), Diverged, 9, 10, -1, "See that the flight recorder is on")
 	expect(t, bisectPeers(t, flightPeer{last: 20}, flightPeer{wrongFrom: 10, last: 20}), Diverged, 9, 10, -1,
-		"call a session's desync on every peer")
+		"have every player's game call desync()")
 	expect(t, bisectPeers(t, a, flightPeer{last: 12}), Same, 12, -1, -1, "can be compared only up to step 12")
 	expect(t, bisectPeers(t, a, flightPeer{last: 25}), Same, 25, -1, -1, "a called desync at step 20, but the files agree")
 }

@@ -114,7 +114,7 @@ func (p *Pair) doubtKinds(ctx context.Context) {
 			p.A.File().Name, kindA, p.B.File().Name, kindB)
 	case asLog(p.B) != nil && asLog(p.B).IsGuessed && len(asLog(p.B).Options.State) == 0:
 		p.withhold("nothing agrees, and no word names a checksum", "nothingAgrees",
-			"No step agrees in %s, which was taken for a checksum only by its look.", kindB)
+			"No step agrees in %s, which was taken for a checksum only because it looks like one.", kindB)
 		p.notes.advise(note.LogChecksums, "", " Name the checksums with {action}.")
 	case count > 1:
 		p.notes.add("nothingAgrees", "None of the %d steps looked at agrees. "+

@@ -244,7 +244,7 @@ func TestOneLog(t *testing.T) {
 	}
 }
 
-// FuzzTexts checks that any two texts get a verdict, and that a text never differs from itself but by its own word.
+// FuzzTexts checks that any two texts get a verdict, and that a text never differs from itself unless it reports a desync.
 func FuzzTexts(f *testing.F) {
 	for layout := range dumpLayouts {
 		f.Add(dumpOf(layout, units()), dumpOf(layout, units()[1:]))
@@ -266,7 +266,7 @@ func FuzzTexts(f *testing.F) {
 			bisect(t, peers, Options{})
 		}
 		v := bisect(t, []Side{sides[0], sides[0]}, Options{})
-		if v.Outcome == Diverged && !strings.Contains(v.Notes[0], "own word") && sides[0].File().Log.Report == nil {
+		if v.Outcome == Diverged && !strings.Contains(v.Notes[0], "game itself reports the desync") && sides[0].File().Log.Report == nil {
 			t.Fatalf("%q differs from itself: %q", a, v.Notes)
 		}
 	})

@@ -17,7 +17,7 @@ func (p *Pair) noteOddOnesOut(ctx context.Context, v *Verdict) {
 		count = p.recountLater(ctx, count)
 	}
 	if count.voters < 3 || len(count.groups) < 2 {
-		v.note("noMajority", "Too few sides have something to go by at step %d, so there is no odd one out.", p.To)
+		v.note("noMajority", "Too few sides have a checksum of step %d to tell which is the odd one out.", p.To)
 		return
 	}
 	var names []string
@@ -32,7 +32,7 @@ func (p *Pair) noteOddOnesOut(ctx context.Context, v *Verdict) {
 		v.note("oddOneOut", "At step %d the other sides agree against %s.", count.step, p.Names(v.OddOnesOut))
 	case len(reproduced) == 1 && 2*len(count.groups[reproduced[0]].sides) == count.voters:
 		v.OddOnesOut = count.outside(reproduced[0])
-		v.note("oddOneOut", "At step %d the files have no majority, but the target makes one against %s.",
+		v.note("oddOneOut", "At step %d the files are tied, and the target disagrees with %s.",
 			count.step, p.Names(v.OddOnesOut))
 	default:
 		v.note("noMajority", "At step %d there is no majority, and so no odd one out: %s.",

@@ -160,14 +160,14 @@ func TestANondeterministicTargetIsNamedAndShowsTheFieldsOfAnotherRun(t *testing.
 	flaky := &build{RandomFrom: 25}
 	recording := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1, StateEvery: 1})
 	v := bisect(t, againstTarget(t, recording, flaky), Options{})
-	expect(t, v, Diverged, 24, 25, 25, "not deterministic", "from one more run")
+	expect(t, v, Diverged, 24, 25, 25, "not deterministic", "from another run")
 	if len(v.Fields) != 1 || v.Fields[0].Path != "value" || v.Sides[0].StateFrom != Recorded || v.Sides[1].StateFrom != AnotherRun {
 		t.Errorf("got %+v from %+v", v.Fields, v.Sides)
 	}
 	// Another run excuses nothing, and never stands for a file.
-	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{Ignore: []string{"value"}}), Diverged, 24, 25, -1, "not deterministic", "one more run has no difference")
+	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{Ignore: []string{"value"}}), Diverged, 24, 25, -1, "not deterministic", "another run has no difference")
 	sparse := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1, StateEvery: 20})
-	expect(t, bisect(t, againstTarget(t, sparse, flaky), Options{}), Diverged, 24, 25, 40, "may be symptoms", "one more run")
+	expect(t, bisect(t, againstTarget(t, sparse, flaky), Options{}), Diverged, 24, 25, 40, "may be symptoms", "another run")
 	bare := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1})
 	expect(t, bisect(t, againstTarget(t, bare, flaky), Options{}), Diverged, 24, 25, -1, "not deterministic")
 }

@@ -63,7 +63,8 @@ func (f *File) hasStep(step int) bool {
 }
 
 func (f *File) anotherRunNote() note.Note {
-	return note.New("anotherRun", "%s is not deterministic, so its values are from one more run.", f.target())
+	return note.New("anotherRun",
+		"%s is not deterministic, so the values shown for it are from another run.", f.target())
 }
 
 func isNondeterministic(err error) bool {

@@ -183,7 +183,7 @@ func (p *plotter) describeVerdict() (title string, details []string) {
 	switch odd := p.verdict.OddOnesOut; {
 	case p.pair == nil:
 		title = p.Sides[0].Label()
-		details = []string{"Nothing to compare with: no target and no second file."}
+		details = []string{"Nothing to compare with: no second file, and no target that runs."}
 	case len(odd) == 1:
 		title += ": " + p.Names(odd) + " is the odd one out"
 	case len(odd) > 1:

@@ -85,7 +85,7 @@ func TestAPlotOfANondeterministicTargetSaysThatItIsAnotherRun(t *testing.T) {
 	flaky := &build{RandomFrom: 25}
 	recording := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1, StateEvery: 1})
 	figure, err := Gather(t.Context(), againstTarget(t, recording, flaky), compare.Options{}, PlotRequest{Field: "value"})
-	if err != nil || len(figure.Field.Sides) != 2 || figure.Spread.Note != "" || !strings.Contains(figure.Subtitle, "one more run") {
+	if err != nil || len(figure.Field.Sides) != 2 || figure.Spread.Note != "" || !strings.Contains(figure.Subtitle, "another run") {
 		t.Errorf("the plot says %q: %v", figure.Subtitle, err)
 	}
 }

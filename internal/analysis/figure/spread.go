@@ -86,7 +86,7 @@ func (p *plotter) fieldSpread(ctx context.Context) (*plots.Spread, error) {
 	}
 	notes := samplingNotes(buckets)
 	if len(spread.Counts) < len(samples) {
-		notes = append(notes, "Only at the steps where both sides' own states are known.")
+		notes = append(notes, "Shown only at steps where both sides' states are known.")
 	}
 	spread.Note = strings.Join(notes, " ")
 	return spread, nil

@@ -28,7 +28,7 @@ import (
 	"github.com/replayd/replayd/internal/base/statedigest"
 )
 
-var errStateUnchecked = errors.New("the state after the restore cannot be believed")
+var errStateUnchecked = errors.New("the state after the restore could not be checked")
 
 // A stepDigest is the digest of the true state of a step.
 type stepDigest struct {

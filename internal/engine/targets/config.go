@@ -165,7 +165,7 @@ func (e *entry) parse(item json.RawMessage, earlier []entry) (key string, err er
 	case e.MaxProcesses < 0:
 		return "maxProcesses", errors.New("must be 1 or more, or 0 for no limit")
 	case e.Name != "" && len(e.Files) == 0 && slices.ContainsFunc(earlier, hasSameName):
-		return "name", fmt.Errorf("%q stands twice; give one of them \"files\" to tell them apart", e.Name)
+		return "name", fmt.Errorf("%q is there twice; give one of them \"files\" to tell them apart", e.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
 		if name == "" || strings.Contains(name, "=") {

@@ -95,7 +95,7 @@ func TestConfigErrorsNameThePlace(t *testing.T) {
 		second(`{"command":["x"],"files":["a["]}`):       `:3:26: targets[1].files: "a[" is not a valid pattern`,
 		second(`{"command":["x"],"watch":["ok","{a,"]}`): `:3:26: targets[1].watch: "{a," is not a valid pattern`,
 		second(`{"command":["x"],"build":[""]}`):         `:3:26: targets[1].build: must list the program`,
-		second(`{"command":["x"],"name":"a"}`):           `:3:25: targets[1].name: "a" stands twice`,
+		second(`{"command":["x"],"name":"a"}`):           `:3:25: targets[1].name: "a" is there twice`,
 	} {
 		path := write(t, filepath.Join(t.TempDir(), ConfigName), text)
 		if _, err := LoadConfig(path); err == nil || !strings.HasPrefix(err.Error(), path+want) {

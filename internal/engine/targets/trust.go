@@ -16,7 +16,7 @@ import (
 func (c *Config) trustRecord() (path, content string, err error) {
 	dir, err := os.UserConfigDir()
 	if err != nil {
-		return "", "", fmt.Errorf("there is no place to remember trust: %w", err)
+		return "", "", fmt.Errorf("the folder that lists the trusted files cannot be found: %w", err)
 	}
 	// The folder is what counts, since commands run there: a link elsewhere to
 	// a trusted file must not inherit its trust.

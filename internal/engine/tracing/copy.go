@@ -87,7 +87,7 @@ func (c *Copy) request(ctx context.Context, method string, params []byte, read f
 			err = read(members)
 		}
 		if err != nil {
-			return fmt.Errorf("the answer to %q is nonsense: %w", method, err)
+			return fmt.Errorf("the answer to %q cannot be used: %w", method, err)
 		}
 		return nil
 	})

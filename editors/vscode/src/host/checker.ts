@@ -31,7 +31,9 @@ export class Checker {
     this.sinceAsked = { reloaded: false };
     this.set({ verdict: this.state.verdict, running: true, cancellable: true });
     const onProgress = (progress: string) => this.asking === asking && this.set({ ...this.state, progress });
-    const answer = await this.bisect({ signal: asking.signal, onProgress }, () => (wasSent = true)).catch((error: unknown) => Failure.from(error));
+    const answer = await this.bisect({ signal: asking.signal, onProgress }, () => (wasSent = true)).catch(
+      (error: unknown) => Failure.from(error),
+    );
     if (this.asking !== asking) return;
     this.asking = undefined;
     this.repeated = wasSent || !(answer instanceof Failure);
@@ -42,7 +44,11 @@ export class Checker {
     if (check && !again) this.set({ ...check, running });
     else if (!(answer instanceof Failure)) this.set({ verdict: answer, running });
     else if (running) this.set({ verdict: this.state.verdict, running });
-    else this.set({ running, problem: answer.routine && answer.code !== ErrorCode.contentModified ? undefined : answer.problem });
+    else
+      this.set({
+        running,
+        problem: answer.routine && answer.code !== ErrorCode.contentModified ? undefined : answer.problem,
+      });
     if (again) void this.ask();
   }
 

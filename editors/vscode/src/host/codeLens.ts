@@ -7,7 +7,11 @@ export function offerEditorInText(): vscode.Disposable {
     { scheme: "file", pattern: "**/*.replay.{json,jsonl}" },
     {
       provideCodeLenses: ({ uri }) => [
-        new vscode.CodeLens(top, { title: "$(play-circle) Open in Replay Editor", command: "replayd.open", arguments: [uri] }),
+        new vscode.CodeLens(top, {
+          title: "$(play-circle) Open in Replay Editor",
+          command: "replayd.open",
+          arguments: [uri],
+        }),
         new vscode.CodeLens(top, { title: "Verify", command: "replayd.verify", arguments: [uri] }),
       ],
     },

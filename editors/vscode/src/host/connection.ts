@@ -36,7 +36,10 @@ export class Connection {
   private lastToken = 0;
 
   private constructor(private readonly child: ChildProcessWithoutNullStreams) {
-    this.channel = rpc.createMessageConnection(new rpc.StreamMessageReader(child.stdout), new TolerantWriter(child.stdin));
+    this.channel = rpc.createMessageConnection(
+      new rpc.StreamMessageReader(child.stdout),
+      new TolerantWriter(child.stdin),
+    );
     this.channel.onNotification((method, params) => this.notified.fire({ method, params } as Notification));
     this.channel.listen();
     this.exited = new Promise((resolve) => {
@@ -73,7 +76,11 @@ export class Connection {
   }
 
   /** Rejects only with a Failure. A request that a reload overtook is sent again. */
-  async request<M extends keyof Requests>(method: M, params: Requests[M]["params"], options: RequestOptions<Requests[M]["result"]> = {}): Promise<Requests[M]["result"]> {
+  async request<M extends keyof Requests>(
+    method: M,
+    params: Requests[M]["params"],
+    options: RequestOptions<Requests[M]["result"]> = {},
+  ): Promise<Requests[M]["result"]> {
     for (let retries = 0; ; retries++) {
       try {
         return await this.send(method, params, options);
@@ -84,7 +91,11 @@ export class Connection {
     }
   }
 
-  private async send<Result>(method: string, params: object, { signal, onProgress, onPartial }: RequestOptions<Result>): Promise<Result> {
+  private async send<Result>(
+    method: string,
+    params: object,
+    { signal, onProgress, onPartial }: RequestOptions<Result>,
+  ): Promise<Result> {
     if (signal?.aborted) throw Failure.cancelled();
     const source = new rpc.CancellationTokenSource();
     const cancel = () => source.cancel();
@@ -94,10 +105,15 @@ export class Connection {
       listeners.push(this.channel.onProgress(new rpc.ProgressType<Value>(), ++this.lastToken, listener));
       return this.lastToken;
     };
-    const workDoneToken = onProgress && tokenFor(({ message }: Envelopes["progress"]) => message && onProgress(message));
+    const workDoneToken =
+      onProgress && tokenFor(({ message }: Envelopes["progress"]) => message && onProgress(message));
     const partialResultToken = onPartial && tokenFor(onPartial);
     try {
-      return await this.channel.sendRequest<Result>(method, { ...params, workDoneToken, partialResultToken }, source.token);
+      return await this.channel.sendRequest<Result>(
+        method,
+        { ...params, workDoneToken, partialResultToken },
+        source.token,
+      );
     } finally {
       signal?.removeEventListener("abort", cancel);
       for (const listener of listeners) listener.dispose();
@@ -126,7 +142,9 @@ class TolerantWriter extends rpc.StreamMessageWriter {
 }
 
 function toFailure(error: unknown): Failure {
-  const lost = error instanceof rpc.ConnectionError || (error instanceof rpc.ResponseError && error.code === rpc.ErrorCodes.PendingResponseRejected);
+  const lost =
+    error instanceof rpc.ConnectionError ||
+    (error instanceof rpc.ResponseError && error.code === rpc.ErrorCodes.PendingResponseRejected);
   if (lost) return Failure.of("daemon", "the daemon has stopped", ErrorCode.superseded);
   if (!(error instanceof rpc.ResponseError)) return Failure.from(error);
   const problem = error.data as Envelopes["errorData"] | undefined;

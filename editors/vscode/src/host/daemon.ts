@@ -22,10 +22,12 @@ export class Daemon {
   connect(): Promise<Connection> {
     if (this.current) return this.current;
     const started = this.launch().then((launch) => Connection.start(launch, this.log));
-    started.then((connection) => connection.exited).then(
-      (how) => this.current === started && this.crashed(how),
-      (error: unknown) => this.log(Failure.from(error).message),
-    );
+    started
+      .then((connection) => connection.exited)
+      .then(
+        (how) => this.current === started && this.crashed(how),
+        (error: unknown) => this.log(Failure.from(error).message),
+      );
     return (this.current = started);
   }
 
@@ -48,7 +50,9 @@ export class Daemon {
     this.crashTimes = [...this.crashTimes.filter((time) => Date.now() - time < crashWindowMs), Date.now()];
     this.current = undefined;
     if (this.crashTimes.length >= mostCrashes) {
-      this.current = Promise.reject(Failure.of("daemon", `the daemon stopped ${mostCrashes} times in a minute; the last time it ${how}`));
+      this.current = Promise.reject(
+        Failure.of("daemon", `the daemon stopped ${mostCrashes} times in a minute; the last time it ${how}`),
+      );
       this.current.catch(() => undefined);
     }
     this.reset.fire();

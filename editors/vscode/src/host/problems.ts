@@ -28,7 +28,9 @@ export class Problems {
 
   private publish(): void {
     // Many recordings share one broken replayd.json.
-    const distinct = new Map([...this.findings.values()].flat().map((found) => [`${found[0].toString()} ${found[1].message}`, found]));
+    const distinct = new Map(
+      [...this.findings.values()].flat().map((found) => [`${found[0].toString()} ${found[1].message}`, found]),
+    );
     this.collection.clear();
     this.collection.set([...distinct.values()].map(([file, diagnostic]) => [file, [diagnostic]]));
   }
@@ -36,16 +38,31 @@ export class Problems {
 
 function faults(recording: vscode.Uri, problems: (EditorProblem | undefined)[]): Finding[] {
   return problems.flatMap((problem): Finding[] => {
-    if (!problem || problem.kind === "noTarget" || problem.kind === "log" || problem.kind === "untrusted" || problem.kind === "daemon") return [];
+    if (
+      !problem ||
+      problem.kind === "noTarget" ||
+      problem.kind === "log" ||
+      problem.kind === "untrusted" ||
+      problem.kind === "daemon"
+    )
+      return [];
     const position = new vscode.Position((problem.line ?? 1) - 1, (problem.column ?? 1) - 1);
-    return [[problem.path ? vscode.Uri.file(problem.path) : recording, diagnostic(explain(problem, vscode.workspace.isTrusted), position)]];
+    return [
+      [
+        problem.path ? vscode.Uri.file(problem.path) : recording,
+        diagnostic(explain(problem, vscode.workspace.isTrusted), position),
+      ],
+    ];
   });
 }
 
 function divergence(recording: vscode.Uri, verdict: Verdict | undefined): Finding[] {
   if (verdict?.outcome !== "diverged") return [];
   const sides = verdict.pair.map((index) => verdict.sides[index]?.label).join(" against ");
-  const found = diagnostic([verdict.headline, verdictDetail(verdict), sides].filter(Boolean).join(". "), new vscode.Position(0, 0));
+  const found = diagnostic(
+    [verdict.headline, verdictDetail(verdict), sides].filter(Boolean).join(". "),
+    new vscode.Position(0, 0),
+  );
   // As text, since a Uri object would not be translated between a remote window and this host.
   const query = encodeURIComponent(JSON.stringify([recording.toString()]));
   found.code = { value: "show", target: vscode.Uri.from({ scheme: "command", path: "replayd.bisect", query }) };
@@ -53,7 +70,11 @@ function divergence(recording: vscode.Uri, verdict: Verdict | undefined): Findin
 }
 
 function diagnostic(message: string, position: vscode.Position): vscode.Diagnostic {
-  const result = new vscode.Diagnostic(new vscode.Range(position, position), visible(message), vscode.DiagnosticSeverity.Error);
+  const result = new vscode.Diagnostic(
+    new vscode.Range(position, position),
+    visible(message),
+    vscode.DiagnosticSeverity.Error,
+  );
   result.source = "replayd";
   return result;
 }

@@ -18,7 +18,11 @@ export function showVerdictInStatusBar(editors: Editors): vscode.Disposable {
     item.tooltip = visible([state.name, detail, describeChange(state.check)].filter(Boolean).join("\n"));
     item.accessibilityInformation = { label: `${state.name}: ${headline}` };
     item.backgroundColor = tone === "bad" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
-    item.command = { title: "Show", command: state.check.verdict?.outcome === "diverged" ? "replayd.bisect" : "replayd.open", arguments: [vscode.Uri.parse(uri)] };
+    item.command = {
+      title: "Show",
+      command: state.check.verdict?.outcome === "diverged" ? "replayd.bisect" : "replayd.open",
+      arguments: [vscode.Uri.parse(uri)],
+    };
     item.show();
   });
   return vscode.Disposable.from(item, listener);

@@ -60,7 +60,9 @@ export class Responder {
     if (message.kind === "cancel") return this.running.get(id)?.abort();
     const controller = new AbortController();
     this.running.set(id, controller);
-    const onProgress = message.wantsProgress ? (text: string) => this.post({ kind: "progress", id, message: text }) : undefined;
+    const onProgress = message.wantsProgress
+      ? (text: string) => this.post({ kind: "progress", id, message: text })
+      : undefined;
     try {
       const result = await this.handle(message.method, message.params, { signal: controller.signal, onProgress });
       this.post({ kind: "result", id, result });

@@ -14,11 +14,11 @@ export const causeTitles: Record<Cause, string> = {
   "input-shift": "Inputs land on other steps",
   "build-differs": "This build differs from the one recorded",
   "unrecorded-change": "The live game did something that was not recorded",
-  unexplained: "The run leaves the recording, and no experiment says why",
+  unexplained: "The run differs from the recording, and no experiment says why",
   "out-of-time": "The experiments did not reach the divergence",
 };
 
-/** The verdict beside a report may be of a later revision, or against another file, which the doctor does not examine. */
+/** The verdict beside a report may be newer, or against another file, which the doctor does not examine. */
 export function reportHeadline({ findings, experiments, noTimeFor }: Report, diverged: boolean): string {
   if (findings.length > 0) return plural(findings.length, "finding");
   if (diverged) return "This report does not explain the divergence";
@@ -27,7 +27,13 @@ export function reportHeadline({ findings, experiments, noTimeFor }: Report, div
 }
 
 export function describeCoverage({ experiments, firstStep, covered, lastStep }: Report): string {
-  const counts = ["failed", "passed", "skipped"].map((result) => [experiments.filter((each) => each.result === result).length, result] as const);
-  const steps = covered < lastStep ? `Covered only steps ${firstStep} to ${covered} of ${lastStep}` : `Covered steps ${firstStep} to ${lastStep}`;
-  return `${steps}. Experiments: ${counts.filter(([count]) => count > 0).map((count) => count.join(" ")).join(", ")}.`;
+  const counts = ["failed", "passed", "skipped"].flatMap((result) => {
+    const count = experiments.filter((each) => each.result === result).length;
+    return count > 0 ? [`${count} ${result}`] : [];
+  });
+  const steps =
+    covered < lastStep
+      ? `Covered only steps ${firstStep} to ${covered} of ${lastStep}`
+      : `Covered steps ${firstStep} to ${lastStep}`;
+  return `${steps}. Experiments: ${counts.join(", ")}.`;
 }

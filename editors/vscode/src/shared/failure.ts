@@ -14,7 +14,8 @@ export interface FailureData {
 }
 
 /** A problem of the daemon's, or one with the daemon itself. */
-export interface EditorProblem extends Omit<Problem, "kind" | "code" | "text">, Partial<Pick<Problem, "code" | "text">> {
+export interface EditorProblem
+  extends Omit<Problem, "kind" | "code" | "text">, Partial<Pick<Problem, "code" | "text">> {
   kind: Problem["kind"] | "daemon";
 }
 
@@ -41,6 +42,8 @@ export class Failure extends Error implements FailureData {
 
   /** Whether something newer made the answer needless, so that the user need not hear of it. */
   get routine(): boolean {
-    return this.code === ErrorCode.cancelled || this.code === ErrorCode.contentModified || this.code === ErrorCode.superseded;
+    return (
+      this.code === ErrorCode.cancelled || this.code === ErrorCode.contentModified || this.code === ErrorCode.superseded
+    );
   }
 }

@@ -48,7 +48,10 @@ function buttonsForKind(kind: EditorProblem["kind"], trusted: boolean): Button[]
     case "log":
       return [{ label: "Compare with Another File", action: "compareWithFile" }];
     case "noTarget":
-      return [trusted ? { label: "Set Up a Target", action: "setUpTarget" } : trust, { label: "Compare with Another File", action: "compareWithFile" }];
+      return [
+        trusted ? { label: "Set Up a Target", action: "setUpTarget" } : trust,
+        { label: "Compare with Another File", action: "compareWithFile" },
+      ];
     case "untrusted":
       return [trusted ? { label: "Allow…", action: "allowConfig" } : trust, openConfig];
     case "config":

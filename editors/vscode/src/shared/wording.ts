@@ -28,15 +28,20 @@ export const notChecked = "Could not be checked";
 
 export function verdictDetail(verdict: Verdict): string {
   const odd = (verdict.oddOnesOut ?? []).map((index) => verdict.sides[index]?.name);
-  const blame = odd.length === 0 ? "" : `${odd.join(" and ")} ${odd.length === 1 ? "is the odd one" : "are the odd ones"} out`;
+  const blame =
+    odd.length === 0 ? "" : `${odd.join(" and ")} ${odd.length === 1 ? "is the odd one" : "are the odd ones"} out`;
   const shifted = verdict.sides.flatMap(({ name, shift }) => (shift ? [`${name} is shifted by ${shift}`] : []));
   return [blame, whatDiffers(verdict), ...shifted].filter(Boolean).join(". ");
 }
 
 function whatDiffers({ outcome, unfinished, fields, fieldCount, fieldsStep, step, parts, compared }: Verdict): string {
-  if (outcome === "same" && unfinished) return `Compared from step ${compared.from} to ${compared.to}, but the recording has no end`;
+  if (outcome === "same" && unfinished)
+    return `Compared from step ${compared.from} to ${compared.to}, but the recording has no end`;
   if (outcome === "same" && compared.count === 0) return "";
-  if (outcome === "same") return compared.count === 1 ? `Compared at step ${compared.to}` : `Compared from step ${compared.from} to ${compared.to}`;
+  if (outcome === "same")
+    return compared.count === 1
+      ? `Compared at step ${compared.to}`
+      : `Compared from step ${compared.from} to ${compared.to}`;
   if (outcome === "unknown") return "";
   const first = fields[0];
   if (!first) return parts.length > 0 ? `In ${parts.join(", ")}` : "";
@@ -45,7 +50,8 @@ function whatDiffers({ outcome, unfinished, fields, fieldCount, fieldsStep, step
 }
 
 export function describeChange({ change, previousStep }: CheckState): string {
-  if (change === "gone") return previousStep === undefined ? "The divergence is gone" : `The divergence at step ${previousStep} is gone`;
+  if (change === "gone")
+    return previousStep === undefined ? "The divergence is gone" : `The divergence at step ${previousStep} is gone`;
   if (change === "moved") return `Moved from step ${previousStep}`;
   return change === "appeared" ? "New since the last change" : "";
 }
@@ -60,7 +66,12 @@ export function summarise({ status, failure, check, comparedWith }: SessionState
   if (!verdict) {
     if (check.running) return busy("Checking…", check.progress);
     if (obstacle ?? check.problem) return { tone: "warning", icon: "warning", headline: notChecked, detail: "" };
-    return { tone: "neutral", icon: "circle-large-outline", headline: check.cancelled ? "Check cancelled" : "Not checked", detail: "" };
+    return {
+      tone: "neutral",
+      icon: "circle-large-outline",
+      headline: check.cancelled ? "Check cancelled" : "Not checked",
+      detail: "",
+    };
   }
   const { headline } = verdict;
   const detail = verdictDetail(verdict);
@@ -80,11 +91,11 @@ function busy(headline: string, detail = ""): Summary {
 export function explain({ kind, message, path }: EditorProblem, trusted: boolean): string {
   switch (kind) {
     case "noTarget":
-      return "A target is your simulation, run by replayd. With one, the run is verified and drawn, and its state can be read at every step.";
+      return "A target is your game, started by replayd. With one, you can verify the recording and see every step.";
     case "untrusted":
       return trusted
         ? `${path} names a target, but it is outside this workspace. Its commands run only once you allow them.`
-        : "Recordings can still be inspected and compared as recorded. Trust the workspace to run the target in its replayd.json, which adds verifying, the scene and the state at every step.";
+        : "You can still look at recordings and compare them. Trust the workspace to play them on your game.";
     case "log":
       return "It has no inputs to run, and reports no desync. Compare it with another peer's file.";
     default:

@@ -41,7 +41,9 @@ export function header(showDivergence: () => void): HTMLElement {
     setText(change, check.running ? "" : describeChange(check));
     const offered = offers(session.state);
     fillIfChanged(actions, offered, () => offered.map(button));
-    fillIfChanged(notes, check.verdict?.notes, () => noteList(asProblems(check.verdict?.notes, check.verdict?.details)));
+    fillIfChanged(notes, check.verdict?.notes, () =>
+      noteList(asProblems(check.verdict?.notes, check.verdict?.details)),
+    );
   });
   return h("header", {}, bar, notes, originCard());
 }

@@ -15,7 +15,11 @@ declare function acquireVsCodeApi(): {
 const api = acquireVsCodeApi();
 const caller = new Caller((message) => api.postMessage(message), Date.now() * 1000);
 
-export function call<M extends keyof Calls>(method: M, params: Calls[M]["params"], options?: CallOptions): Promise<Calls[M]["result"]> {
+export function call<M extends keyof Calls>(
+  method: M,
+  params: Calls[M]["params"],
+  options?: CallOptions,
+): Promise<Calls[M]["result"]> {
   return caller.call(method, params, options) as Promise<Calls[M]["result"]>;
 }
 

@@ -5,8 +5,8 @@ import { asProblems } from "../shared/remedies";
 import { explain, plural, sentence } from "../shared/wording";
 import { fillIfChanged, h, icon, iconButton, setText, textButton, type Child } from "./dom";
 import { act, call, session } from "./host";
+import { reading } from "./inspector/readings";
 import { noteContent } from "./notes";
-import { splitAtDifference } from "./text";
 
 /** What "Find the Line" has come to: its progress, the line, or why there is none. */
 export function originCard(): HTMLElement {
@@ -60,20 +60,20 @@ function describe(origin: Origin, state: SessionState): Child[] {
 }
 
 function values({ a, b }: Suspect): Child {
-  const value = (side: "a" | "b", own: string, other: string) => {
-    const [same, rest] = splitAtDifference(own, other);
-    const label = h(`span.side.${side}`, {}, side.toUpperCase());
-    return h("span.key", {}, label, h("span.text", {}, same, h(`b.${side}`, {}, rest)));
-  };
-  return a !== b && h("div.values", {}, value("a", a, b), value("b", b, a));
+  return a !== b && h("div.values", {}, reading("a", a, b), reading("b", b, a));
 }
 
 function lists(origin: Origin): Child[] {
   const list = (summary: string, items: HTMLElement[]) =>
     items.length > 0 && h("details", {}, h("summary", {}, summary), h("ol", {}, ...items));
   const frames = origin.stack.map((frame) => h("li", {}, frame.function, " ", placeLink(origin, frame)));
-  const others = origin.others.map((other) => h("li", {}, placeLink(origin, other), ` Step ${other.step}. ${other.why}`));
-  return [list(`Stack, ${plural(frames.length, "frame")}`, frames), list(plural(others.length, "other suspect"), others)];
+  const others = origin.others.map((other) =>
+    h("li", {}, placeLink(origin, other), ` Step ${other.step}. ${other.why}`),
+  );
+  return [
+    list(`Stack, ${plural(frames.length, "frame")}`, frames),
+    list(plural(others.length, "other suspect"), others),
+  ];
 }
 
 function placeLink(origin: Origin, place: Frame): HTMLElement {

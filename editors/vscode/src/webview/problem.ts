@@ -20,24 +20,33 @@ const noTargetTitles: Partial<Record<EditorProblem["kind"], string>> = {
 
 function notices(): Notice[] {
   const { failure, status, check, name, info, comparedWith } = session.state;
-  const notes = [...asProblems(check.verdict?.notes, check.verdict?.details), ...asProblems(info?.warnings, info?.warningDetails)];
+  const notes = [
+    ...asProblems(check.verdict?.notes, check.verdict?.details),
+    ...asProblems(info?.warnings, info?.warningDetails),
+  ];
+  const isComparedLog = info?.log && (comparedWith !== undefined || check.running || check.verdict);
+  const noTarget = isComparedLog ? undefined : status?.noTarget;
+  const whyStale = status?.stale?.kind === "build" ? "The build failed" : "The changed target cannot be used";
   const candidates: [string, EditorProblem | undefined][] = [
     [failure?.kind === "daemon" ? "The replayd daemon is not running" : `${name} cannot be opened`, failure],
     ["The file cannot be read now, so this is its last good version", status?.fileProblem],
-    [noTargetTitles[status?.noTarget?.kind ?? "target"] ?? "The target cannot be used", info?.log && (comparedWith !== undefined || check.running || check.verdict) ? undefined : status?.noTarget],
+    [noTargetTitles[noTarget?.kind ?? "target"] ?? "The target cannot be used", noTarget],
     ["A log can be read in more than one way", notes.find(({ remedy }) => setsLogOption(remedy))],
-    [`${status?.stale?.kind === "build" ? "The build failed" : "The changed target cannot be used"}, so the scene and the state are of the old code`, status?.stale],
+    [`${whyStale}, so the scene and the state are of the old code`, status?.stale],
     ["Playing stopped", status?.stopped],
     ["The check failed", check.problem],
   ];
   const found = candidates.flatMap(([title, problem]) => (problem ? [{ title, problem }] : []));
-  return found.filter(({ problem }, index) => found.findIndex((other) => other.problem.message === problem.message) === index);
+  return found.filter(
+    ({ problem }, index) => found.findIndex((other) => other.problem.message === problem.message) === index,
+  );
 }
 
 /** Whatever stands in the user's way, each with its cause and its remedies. */
 export function problemBanners(showTargetLog: () => void): HTMLElement {
   const element = h("div.banners");
-  const apply = ({ action }: Button, problem: EditorProblem) => (action === "showTargetLog" ? showTargetLog() : act(action, problem));
+  const apply = ({ action }: Button, problem: EditorProblem) =>
+    action === "showTargetLog" ? showTargetLog() : act(action, problem);
 
   function banner({ title, problem }: Notice): HTMLElement {
     const { trusted, failure } = session.state;
@@ -51,7 +60,13 @@ export function problemBanners(showTargetLog: () => void): HTMLElement {
       `div.banner.${mild ? "info" : failure ? "error" : "warning"}`,
       { role: mild ? "note" : "alert" },
       icon(problem.kind === "untrusted" ? "shield" : mild ? "info" : failure ? "error" : "warning"),
-      h("div.words", {}, h("strong", {}, title), h("p", {}, cause), output.length > 0 && h("pre", { tabindex: 0 }, output.join("\n"))),
+      h(
+        "div.words",
+        {},
+        h("strong", {}, title),
+        h("p", {}, cause),
+        output.length > 0 && h("pre", { tabindex: 0 }, output.join("\n")),
+      ),
       h("div.remedies", {}, ...buttons),
     );
   }

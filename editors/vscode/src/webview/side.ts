@@ -22,7 +22,7 @@ const origins = {
   recorded: "recorded state",
   simulated: "simulated",
   restored: "from its keyframe",
-  anotherRun: "from one more run",
+  anotherRun: "from another run",
 };
 
 export function describeOrigin({ stateFrom }: Pick<SideReport, "stateFrom">): string {

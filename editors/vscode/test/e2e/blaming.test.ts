@@ -41,7 +41,7 @@ test("one button opens the line of an edit, with both values, the stack and a pr
   step = /\d+/.exec(await editor.find(".headline").innerText())?.[0] ?? "";
   await editor.shows(".guilty .claim", new RegExp(`^game.mjs:${lineOf(faulty)}ConfirmedStep ${step}Debug`));
   await editor.isAt(Number(step));
-  const values = await editor.find(".guilty .values .text").allInnerTexts();
+  const values = await editor.find(".guilty .reading > :last-child").allInnerTexts();
   assert(Math.abs(Number(values[1]) / Number(values[0]) - 0.81 / 0.8) < 1e-12, String(values));
   await becomes(() => valuesBeside(sourceLine(bench, faulty)), [`A: ${values[0]}`, `B: ${values[1]}`]);
   await find(".codelens-decoration", { hasText: `Confirmed: step ${step}` }).waitFor();

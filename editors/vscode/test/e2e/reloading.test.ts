@@ -64,7 +64,7 @@ test("a target that is not deterministic shows its field, until it is mended", a
   await becomes(() => editor.step(), 45);
   await editor.shows(".transport .notice", /is not deterministic/);
   await editor.tab("Diff");
-  await editor.shows(".differences .origin", /from one more run/);
+  await editor.shows(".differences .origin", /from another run/);
   await editor.shows(".differences .row", /^ball\.vy/);
   await bench.snapshot("not deterministic");
   await editor.button("Step Forward").click();

@@ -24,8 +24,8 @@ export class OriginMarks implements vscode.CodeLensProvider {
     overviewRulerColor: new vscode.ThemeColor("editorOverviewRuler.errorForeground"),
   });
   private readonly values = {
-    a: valueDecoration("#0a66c2", "#4daafc"),
-    b: valueDecoration("#c8420b", "#ff8a50"),
+    a: valueDecoration("#005cb8", "#4daafc"),
+    b: valueDecoration("#a84300", "#ff9d45"),
   };
   private readonly disposables: { dispose(): unknown }[];
 

@@ -15,7 +15,8 @@ const builtInFile = /(?:^|[/\\])sim[/\\]arena[/\\](\w+\.go)$/;
 
 export function showBuiltInSource({ extensionPath }: vscode.ExtensionContext): vscode.Disposable {
   return vscode.workspace.registerTextDocumentContentProvider(builtInScheme, {
-    provideTextDocumentContent: (uri) => readFile(path.join(extensionPath, "dist/arena", path.basename(uri.path)), "utf8"),
+    provideTextDocumentContent: (uri) =>
+      readFile(path.join(extensionPath, "dist/arena", path.basename(uri.path)), "utf8"),
   });
 }
 

@@ -35,6 +35,8 @@ export async function compareWithBuild(services: Services, uri: vscode.Uri): Pro
 export async function shiftLog(session: Session, advised: string | undefined): Promise<void> {
   const prompt = "The number to add to the steps of the last log";
   const validateInput = (text: string) => (/^\s*[-+]?\d+\s*$/.test(text) ? undefined : prompt);
-  const shift = advised ?? (await vscode.window.showInputBox({ title: "Shift the Steps", prompt, ignoreFocusOut: true, validateInput }));
+  const shift =
+    advised ??
+    (await vscode.window.showInputBox({ title: "Shift the Steps", prompt, ignoreFocusOut: true, validateInput }));
   if (shift !== undefined) await session.compare({ ...session.memory.comparison, shift: Number(shift) });
 }

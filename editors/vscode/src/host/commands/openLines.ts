@@ -18,7 +18,8 @@ export function showCompressedLogs(): vscode.Disposable {
 export async function openLines(session: Session): Promise<void> {
   const { a, b } = session.state.check.verdict?.lines ?? {};
   const excerpts = [a, b].filter((excerpt) => excerpt !== undefined);
-  for (const [index, excerpt] of excerpts.entries()) await show(excerpt, index === 0 ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside);
+  for (const [index, excerpt] of excerpts.entries())
+    await show(excerpt, index === 0 ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside);
 }
 
 async function show({ path, line }: Excerpt, viewColumn: vscode.ViewColumn): Promise<void> {

@@ -24,15 +24,28 @@ function checkedList<Entry>(text: string, key: "targets" | "read"): (Partial<Ent
 /** Adds a target to a replayd.json, or replaces the command of the same one. */
 export function withTarget(text: string, entry: TargetEntry): string {
   if (text.trim() === "") return `${JSON.stringify({ targets: [entry] }, null, 2)}\n`;
-  const index = checkedList<TargetEntry>(text, "targets").findIndex((other) => other?.name === entry.name && String(other?.files) === String(entry.files));
-  return applyEdits(text, index < 0 ? modify(text, ["targets", -1], entry, options) : modify(text, ["targets", index, "command"], entry.command, options));
+  const index = checkedList<TargetEntry>(text, "targets").findIndex(
+    (other) => other?.name === entry.name && String(other?.files) === String(entry.files),
+  );
+  return applyEdits(
+    text,
+    index < 0
+      ? modify(text, ["targets", -1], entry, options)
+      : modify(text, ["targets", index, "command"], entry.command, options),
+  );
 }
 
 /** Sets one option for a log in a replayd.json. */
-export function withLogOption(text: string, { pattern, read, readEntry }: Placement, option: LogOption, value: unknown): string {
+export function withLogOption(
+  text: string,
+  { pattern, read, readEntry }: Placement,
+  option: LogOption,
+  value: unknown,
+): string {
   const source = text.trim() === "" ? "{}\n" : text;
   checkedList(source, "read");
-  if (readEntry !== undefined) return applyEdits(source, modify(source, ["read", readEntry, "log", option], value, options));
+  if (readEntry !== undefined)
+    return applyEdits(source, modify(source, ["read", readEntry, "log", option], value, options));
   // A file gets the first entry that matches, so a new one goes first, and takes over what a wider one said.
   const entry = { files: [pattern], ...read, log: { ...read?.log, [option]: value } };
   return applyEdits(source, modify(source, ["read", 0], entry, { ...options, isArrayInsertion: true }));

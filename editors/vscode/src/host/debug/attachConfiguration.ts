@@ -28,7 +28,9 @@ export async function configurationFor(debuggee: Debuggee): Promise<vscode.Debug
 
 function isInstalled(type: string): boolean {
   type Manifest = { contributes?: { debuggers?: { type?: string }[] } };
-  const debuggers = vscode.extensions.all.flatMap(({ packageJSON }) => (packageJSON as Manifest).contributes?.debuggers);
+  const debuggers = vscode.extensions.all.flatMap(
+    ({ packageJSON }) => (packageJSON as Manifest).contributes?.debuggers,
+  );
   return debuggers.some((offered) => offered?.type === type);
 }
 

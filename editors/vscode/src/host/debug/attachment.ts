@@ -19,14 +19,26 @@ export class Attachment {
   readonly ended = this.ending.signal;
   private root?: vscode.DebugSession;
   private readonly listeners = [
-    vscode.debug.registerDebugAdapterTrackerFactory("*", { createDebugAdapterTracker: (session) => this.track(session) }),
+    vscode.debug.registerDebugAdapterTrackerFactory("*", {
+      createDebugAdapterTracker: (session) => this.track(session),
+    }),
     vscode.debug.onDidTerminateDebugSession(({ id }) => id === this.root?.id && this.ending.abort()),
   ];
 
   /** Resolves once the breakpoints are set, and says whether the process has any of them. */
-  async start(folder: vscode.WorkspaceFolder | undefined, config: vscode.DebugConfiguration, signal: AbortSignal): Promise<boolean> {
+  async start(
+    folder: vscode.WorkspaceFolder | undefined,
+    config: vscode.DebugConfiguration,
+    signal: AbortSignal,
+  ): Promise<boolean> {
     let refused = false;
-    void Promise.resolve(vscode.debug.startDebugging(folder, { ...config, replaydAttachment: this.mark }, { suppressSaveBeforeStart: true }))
+    void Promise.resolve(
+      vscode.debug.startDebugging(
+        folder,
+        { ...config, replaydAttachment: this.mark },
+        { suppressSaveBeforeStart: true },
+      ),
+    )
       .catch(() => false)
       .then((started) => {
         refused = !started;
@@ -37,7 +49,8 @@ export class Attachment {
     const verified = () => this.readiness.flatMap(({ verified }) => verified);
     if (!refused) await this.until(() => verified().every(Boolean), signal, verifyPatienceMs);
     if (signal.aborted) throw Failure.cancelled();
-    if (refused || this.ended.aborted) throw Failure.of("request", `the "${config.type}" debugger did not attach, so the step was not run`);
+    if (refused || this.ended.aborted)
+      throw Failure.of("request", `the "${config.type}" debugger did not attach, so the step was not run`);
     return verified().some(Boolean);
   }
 

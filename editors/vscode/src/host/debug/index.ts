@@ -23,7 +23,10 @@ export function registerDebugging(services: Services): vscode.Disposable[] {
   };
   const onRecording = (handle: (uri: vscode.Uri) => Promise<unknown>) => async (clicked: unknown) => {
     if (!requireTrust()) return;
-    const uri = clicked instanceof vscode.Uri ? clicked : (atHand() ?? (await chooseRecording(services, "Choose a recording to debug")));
+    const uri =
+      clicked instanceof vscode.Uri
+        ? clicked
+        : (atHand() ?? (await chooseRecording(services, "Choose a recording to debug")));
     if (uri) await handle(uri);
   };
   const commands: Record<string, (clicked: unknown) => unknown> = {
@@ -37,14 +40,17 @@ export function registerDebugging(services: Services): vscode.Disposable[] {
     }),
     showListing() {
       const view = activeView();
-      if (!view) throw Failure.of("request", "the input listing belongs to a debug session. Press F5 on a recording first.");
+      if (!view)
+        throw Failure.of("request", "the input listing belongs to a debug session. Press F5 on a recording first.");
       return view.listing.show();
     },
   };
 
   const configurations = new Configurations(services);
   return [
-    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`replayd.${name}`, (clicked: unknown) => reportingErrors(() => run(clicked)))),
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`replayd.${name}`, (clicked: unknown) => reportingErrors(() => run(clicked))),
+    ),
     services.editors.changed.on(() => (lastShown = services.editors.active?.session.uri ?? lastShown)),
     allowBreakpointsInListings(),
     keepFrameSelected(),

@@ -131,7 +131,7 @@ async function aborted(signal: AbortSignal): Promise<undefined> {
 
 async function askToRun({ step }: Debuggee): Promise<boolean> {
   const run = `Run Step ${step}`;
-  const message = `The target waits before step ${step}, but has no breakpoint. Set one in its code, then run the step.`;
+  const message = `The target waits before step ${step}, but has no breakpoint. Set one, then run the step.`;
   return (await vscode.window.showWarningMessage(message, run, "Cancel")) === run;
 }
 

@@ -21,14 +21,16 @@ export class Readiness {
   }
 
   clientSent({ type, seq, command = "", arguments: given }: DapMessage): void {
-    if (type === "request" && /^set\w*Breakpoints$/.test(command)) this.asked.set(seq, `${command} ${given?.source?.path ?? ""}`);
+    if (type === "request" && /^set\w*Breakpoints$/.test(command))
+      this.asked.set(seq, `${command} ${given?.source?.path ?? ""}`);
   }
 
   adapterSent({ type, request_seq, command, event, success, body }: DapMessage): void {
     if (event === "breakpoint" && body?.breakpoint) this.update(body.breakpoint, body.reason === "removed");
     if (type !== "response") return;
     if (success && (command === "attach" || command === "launch")) this.attached = true;
-    if (command === "initialize" && body?.supportsConfigurationDoneRequest) this.lastOfConfiguration = "configurationDone";
+    if (command === "initialize" && body?.supportsConfigurationDoneRequest)
+      this.lastOfConfiguration = "configurationDone";
     if (command === this.lastOfConfiguration) this.configured = true;
     const set = this.asked.get(request_seq);
     this.asked.delete(request_seq);
@@ -37,6 +39,10 @@ export class Readiness {
 
   private update(changed: DapBreakpoint, removed: boolean): void {
     if (changed.id === undefined) return;
-    for (const [name, set] of this.sets) this.sets.set(name, set.flatMap((old) => (old.id !== changed.id ? [old] : removed ? [] : [changed])));
+    for (const [name, set] of this.sets)
+      this.sets.set(
+        name,
+        set.flatMap((old) => (old.id !== changed.id ? [old] : removed ? [] : [changed])),
+      );
   }
 }

@@ -8,9 +8,14 @@ const [mostFields, mostCharacters] = [10, 200];
 
 /** A failure's message, with the step, the fields and a link into the replay editor. */
 export function divergenceMessage(uri: vscode.Uri, verdict: Verdict): vscode.TestMessage {
-  const link = `command:${showDivergenceCommand}?${encodeURIComponent(JSON.stringify([uri.toString()])).replace(/[()]/g, (bracket) => (bracket === "(" ? "%28" : "%29"))}`;
+  // A bracket would end the link.
+  const query = encodeURIComponent(JSON.stringify([uri.toString()])).replaceAll("(", "%28").replaceAll(")", "%29");
+  const link = `command:${showDivergenceCommand}?${query}`;
   // A code block is drawn after the message has been measured, and would be cut off.
-  const evidence = visible(describeEvidence(verdict)).split("\n").map((line) => line.trim() && asCode(line.trim())).join("  \n");
+  const evidence = visible(describeEvidence(verdict))
+    .split("\n")
+    .map((line) => line.trim() && asCode(line.trim()))
+    .join("  \n");
   const markdown = new vscode.MarkdownString(`${verdict.headline}\n\n[Show the divergence](${link})\n\n${evidence}`);
   markdown.isTrusted = { enabledCommands: [showDivergenceCommand] };
   return new vscode.TestMessage(markdown);
@@ -19,7 +24,8 @@ export function divergenceMessage(uri: vscode.Uri, verdict: Verdict): vscode.Tes
 /** Why a recording neither passed nor diverged. A message that is not Markdown is shown in a terminal. */
 export function uncheckedMessage({ verdict, problem }: VerifiedRecording, trusted: boolean): vscode.TestMessage {
   const lines = verdict ? [verdict.headline, ...verdict.details.map(({ text }) => text)] : [];
-  if (problem) lines.push((problem.kind === "noTarget" ? "This recording has no target. " : "") + explain(problem, trusted));
+  if (problem)
+    lines.push((problem.kind === "noTarget" ? "This recording has no target. " : "") + explain(problem, trusted));
   return new vscode.TestMessage(visible(lines.join("\n")));
 }
 
@@ -31,7 +37,8 @@ function asCode(line: string): string {
 
 function describeEvidence(verdict: Verdict): string {
   const { fields, fieldCount, pair, sides, details } = verdict;
-  const short = (value: string | null) => (value === null ? "missing" : value.length > mostCharacters ? `${value.slice(0, mostCharacters)}…` : value);
+  const short = (value: string | null) =>
+    value === null ? "missing" : value.length > mostCharacters ? `${value.slice(0, mostCharacters)}…` : value;
   const shown = fields.slice(0, mostFields);
   return [
     verdictDetail(verdict),
@@ -39,5 +46,7 @@ function describeEvidence(verdict: Verdict): string {
     shown.map(({ path, a, b }) => `${path || "state"}\n  A: ${short(a)}\n  B: ${short(b)}`).join("\n"),
     fieldCount > shown.length && `and ${plural(fieldCount - shown.length, "more field")}`,
     ...details.map(({ text }) => text),
-  ].filter(Boolean).join("\n\n");
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }

@@ -87,7 +87,7 @@ function tooltip(field: Field): string | undefined {
 
 function lacking({ sides, step }: Moment): string {
   const [only, other] = sides.filter(({ stateFrom }) => !stateFrom);
-  if (!only) return `The target is not deterministic, and one more run shows no difference at step ${step}`;
+  if (!only) return `The target is not deterministic, and another run shows no difference at step ${step}`;
   return !other ? `${only.name} has no state of step ${step}` : `Neither side has a state of step ${step}`;
 }
 

@@ -12,7 +12,7 @@ type Finding = Report["findings"][number];
 type Experiment = Report["experiments"][number];
 
 const introduction =
-  "The doctor runs your simulation in many ways that should all give the same run, " +
+  "The doctor runs your game in many ways that should all give the same run, " +
   "and names the cause where one does not.";
 const mostFields = 5;
 const resultIcons = { passed: "pass", failed: "error", skipped: "debug-step-over" };
@@ -48,7 +48,7 @@ function describe({ running, cancelled, problem, outdated, report }: DoctorState
     problem && note("error", `The doctor could not finish. ${explain(problem, session.state.trusted)}`),
     cancelled && note("circle-slash", "The doctor was cancelled."),
     outdated && note("history", "Out of date: the recording or its target has changed since this report."),
-    !hasTarget && note("info", "The doctor runs experiments on your simulation, so it needs a target."),
+    !hasTarget && note("info", "The doctor runs experiments on your game, so it needs a target."),
   ].filter(Boolean);
   if (notes.length === 0 && report) return [];
   if (notes.length === 0) notes.push(h("p", {}, introduction));

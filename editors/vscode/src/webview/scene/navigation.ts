@@ -20,7 +20,8 @@ export function zoomBy(view: Viewport, factor: number): void {
 
 /** Pan and zoom, by pointer and by keys. */
 export function navigate(canvas: HTMLElement, view: Viewport): void {
-  const pan = (from: Camera, dx: number, dy: number) => view.look({ ...from, x: from.x - dx / from.scale, y: from.y + dy / from.scale });
+  const pan = (from: Camera, dx: number, dy: number) =>
+    view.look({ ...from, x: from.x - dx / from.scale, y: from.y + dy / from.scale });
   onDrag(canvas, (start) => {
     const from = view.camera();
     let dragged = false;
