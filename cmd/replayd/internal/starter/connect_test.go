@@ -35,7 +35,8 @@ func surroundWithProject(t *testing.T, dir string) {
 // TestEachStarterReachesABisect follows the commands that init prints, and then docs/connect.md.
 func TestEachStarterReachesABisect(t *testing.T) {
 	replayd := filepath.Join(t.TempDir(), "replayd.exe")
-	programs.Run(t, simtest.Root(t), nil, 0, "go", "build", "-o", replayd, "./cmd/replayd")
+	// As in a release, the program does not know where its source is.
+	programs.Run(t, simtest.Root(t), nil, 0, "go", "build", "-trimpath", "-o", replayd, "./cmd/replayd")
 	var settings map[string]string
 	if err := json.Unmarshal(programs.Run(t, "", nil, 0, "go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPATH", "GOENV"), &settings); err != nil {
 		t.Fatal(err)
@@ -88,6 +89,17 @@ func TestEachStarterReachesABisect(t *testing.T) {
 			if json.Unmarshal(output, &verdict) != nil || verdict.Step != 155 || len(verdict.Fields) != 1 || verdict.Fields[0].Path != "vx" {
 				t.Errorf("%s", output)
 			}
+			var blamed struct {
+				Origin struct {
+					Source    string
+					Confirmed bool
+				}
+			}
+			output = programs.Run(t, dir, env, 1, replayd, "blame", "run.replay.jsonl", "--json")
+			err = json.Unmarshal(output, &blamed)
+			if origin := blamed.Origin; err != nil || !origin.Confirmed || !strings.Contains(origin.Source, "-0.9") {
+				t.Errorf("%s", output)
+			}
 			if language == "c" {
 				blameTheEdit(t, dir, env, replayd, source)
 			}
@@ -96,10 +108,17 @@ func TestEachStarterReachesABisect(t *testing.T) {
 }
 
 // blameTheEdit compares the edited starter with a second target that has the first source.
-func blameTheEdit(t *testing.T, dir string, env []string, replayd string, firstSource []byte) {
+// Both lose their trace point, so that only the traced build can find the line.
+func blameTheEdit(t *testing.T, dir string, env []string, replayd string, source []byte) {
+	withBounce := func(bounce string) []byte {
+		return []byte(strings.Replace(string(source), `replayd_trace_float("bounce", -0.8)`, bounce, 1))
+	}
 	first := t.TempDir()
 	err := os.CopyFS(first, os.DirFS(filepath.Join(dir, "replayd-c")))
-	if err = cmp.Or(err, os.WriteFile(filepath.Join(first, "game.c"), firstSource, 0o666)); err != nil {
+	err = cmp.Or(err,
+		os.WriteFile(filepath.Join(first, "game.c"), withBounce("-0.8"), 0o666),
+		os.WriteFile(filepath.Join(dir, "replayd-c", "game.c"), withBounce("-0.9"), 0o666))
+	if err != nil {
 		t.Fatal(err)
 	}
 	programs.Run(t, first, env, 0, "cc", "-O2", "-ffp-contract=off", "-g", "-DREPLAYD_TRACE",

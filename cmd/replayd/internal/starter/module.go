@@ -2,59 +2,100 @@ package starter
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
+	"slices"
+	"strings"
+
+	gosdk "github.com/replayd/replayd"
 )
 
-const module = "github.com/replayd/replayd"
+const (
+	module = "github.com/replayd/replayd"
+	// goSDKFolder holds the copy of the SDK, which is a module of its own.
+	goSDKFolder = "replayd-go/replayd"
+)
 
-// joinModule makes the Go starter a package of the user's module, so that it
-// can import their game, and returns a go.mod if there is none. The SDK has
-// dependencies of its own, so the go command must fetch it.
-func (r *Result) joinModule(dir string) (files []file) {
-	manifest, found := nearestModule(dir)
-	if !found {
-		// A bare name such as "go" or "log" would clash with the standard library.
-		files = []file{{"go.mod", []byte("module example.com/" + r.Name + "\n\ngo 1.26.0\n")}}
-	}
-	info, _ := debug.ReadBuildInfo()
-	switch {
-	case bytes.Contains(manifest, []byte(module)):
-	case info != nil && info.Main.Path == module && info.Main.Sum != "":
-		// Only a module that was downloaded has a sum.
-		r.suggest("go", "get", module+"@"+info.Main.Version)
-	default:
-		source, here := checkout()
-		if here {
-			r.note("The Go SDK is not copied: " +
-				"the first go command points go.mod at the source that this replayd was built from.")
-		} else {
-			r.note("The Go SDK is not copied. Get replayd's source, and put its folder in place of %s below.", source)
-		}
-		r.suggest("go", "mod", "edit", "-replace", module+"="+source)
-	}
-	r.suggest("go", "mod", "tidy")
-	return files
+// goSDKDependencies are the modules that the copy imports on any system. The go command downloads them.
+var goSDKDependencies = []string{
+	"github.com/go-json-experiment/json", "github.com/klauspost/cpuid/v2", "github.com/zeebo/xxh3", "golang.org/x/sys",
 }
 
-func nearestModule(dir string) (manifest []byte, found bool) {
+// joinModule makes the Go starter a package of the user's module, so that it can import
+// their game. It returns a copy of the SDK unless that module has one, and a module if there is none.
+func (r *Result) joinModule(dir string) ([]file, error) {
+	moduleDir, manifest := nearestModule(dir)
+	if bytes.Contains(manifest, []byte(module)) {
+		r.prepare("go", "mod", "tidy")
+		return nil, nil
+	}
+	files, err := goSDK()
+	if err != nil {
+		return nil, err
+	}
+	if moduleDir == "" {
+		return append(files, newModule(r.Name)...), nil
+	}
+	fromModule, err := filepath.Rel(moduleDir, filepath.Join(dir, goSDKFolder))
+	if err != nil {
+		return nil, err
+	}
+	r.prepare("go", "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"=./"+filepath.ToSlash(fromModule))
+	r.prepare("go", "mod", "tidy")
+	return files, nil
+}
+
+// nearestModule returns the folder and the text of the go.mod in or above a folder, if there is one.
+func nearestModule(dir string) (moduleDir string, manifest []byte) {
 	for ; ; dir = filepath.Dir(dir) {
 		if manifest, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {
-			return manifest, true
+			return dir, manifest
 		}
 		if filepath.Dir(dir) == dir {
-			return nil, false
+			return "", nil
 		}
 	}
 }
 
-// checkout returns the source that this program was built from if it is on
-// this machine, and otherwise a path that stands for it.
-func checkout() (dir string, here bool) {
-	if _, self, _, ok := runtime.Caller(0); ok && filepath.IsAbs(self) && exists(self) {
-		return filepath.Join(self, "..", "..", "..", "..", ".."), true
+// goSDK returns the SDK without its tests, and with a go.mod that requires only what it imports.
+func goSDK() ([]file, error) {
+	files := []file{{goSDKFolder + "/go.mod", []byte(goManifest(module))}}
+	err := fs.WalkDir(gosdk.Files, ".", func(at string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || at == "go.mod" || at == "go.sum" || strings.HasSuffix(at, "_test.go") {
+			return err
+		}
+		data, err := gosdk.Files.ReadFile(at)
+		files = append(files, file{path.Join(goSDKFolder, at), data})
+		return err
+	})
+	return files, err
+}
+
+// newModule returns a go.mod and a go.sum with which the starter builds as it is.
+func newModule(name string) []file {
+	// A bare name such as "go" or "log" would clash with the standard library.
+	manifest := goManifest("example.com/"+name) +
+		"\nrequire " + module + " v0.0.0\n" +
+		"\nreplace " + module + " => ./" + goSDKFolder + "\n"
+	return []file{{"go.mod", []byte(manifest)}, {"go.sum", []byte(ownLines("go.sum", goSDKDependencies...))}}
+}
+
+// goManifest returns a go.mod with our own versions of Go and of the SDK's dependencies.
+func goManifest(name string) string {
+	requirements := ownLines("go.mod", goSDKDependencies...)
+	return "module " + name + "\n\n" + ownLines("go.mod", "go") + "\nrequire (\n" + requirements + ")\n"
+}
+
+// ownLines returns the lines of our go.mod or go.sum that start with one of the words.
+func ownLines(name string, firstWords ...string) string {
+	text, _ := gosdk.Files.ReadFile(name) // It is embedded.
+	var kept strings.Builder
+	for line := range strings.Lines(string(text)) {
+		if words := strings.Fields(line); len(words) > 0 && slices.Contains(firstWords, words[0]) {
+			kept.WriteString(line)
+		}
 	}
-	return "/path/to/replayd", false
+	return kept.String()
 }

@@ -40,6 +40,8 @@ type Result struct {
 	Changed []string `json:"changed"`
 	Trusted bool     `json:"trusted"`
 	Notes   []string `json:"notes"`
+	// Prepare are the first of Next: those that add the SDK to a Go module that was there already.
+	Prepare [][]string `json:"prepare"`
 	// Next are the commands to run in Dir.
 	Next [][]string `json:"next"`
 }
@@ -49,6 +51,11 @@ func (r *Result) note(format string, args ...any) {
 }
 
 func (r *Result) suggest(command ...string) { r.Next = append(r.Next, command) }
+
+func (r *Result) prepare(command ...string) {
+	r.Prepare = append(r.Prepare, command)
+	r.suggest(command...)
+}
 
 type file struct {
 	path string
@@ -75,7 +82,7 @@ func Write(dir, languageName string) (Result, error) {
 	name, listed := config.nameFor(l, projectName(absolute))
 	r := Result{
 		Dir: dir, Language: l.name, Name: name, Game: l.folder() + "/" + l.game,
-		Created: []string{}, Kept: []string{}, Changed: []string{}, Notes: []string{},
+		Created: []string{}, Kept: []string{}, Changed: []string{}, Notes: []string{}, Prepare: [][]string{},
 	}
 	if l.name == "c" {
 		l.build = r.chooseCBuild(runtime.GOOS)
@@ -91,7 +98,11 @@ func Write(dir, languageName string) (Result, error) {
 		return Result{}, err
 	}
 	if l.name == "go" {
-		files = append(files, r.joinModule(absolute)...)
+		moduleFiles, err := r.joinModule(absolute)
+		if err != nil {
+			return Result{}, err
+		}
+		files = append(files, moduleFiles...)
 	}
 	// The new commands would run whatever is in that folder already.
 	_, err = os.Lstat(filepath.Join(dir, l.folder()))
