@@ -155,6 +155,8 @@ func (e *entry) parse(item json.RawMessage, earlier []entry) (key string, err er
 		return "command", errors.New(`must list the program and its arguments, as in ["node","target.mjs"]`)
 	case len(e.Build) > 0 && e.Build[0] == "":
 		return "build", errors.New(`must list the program and its arguments, as in ["make","game"]`)
+	case e.Record != nil && (len(e.Record) == 0 || e.Record[0] == ""):
+		return "record", errors.New(`must list the program and its arguments, as in ["./game","record","${file}"]`)
 	case e.Trace != nil && (len(e.Trace.Command) == 0 || e.Trace.Command[0] == ""):
 		return "trace", errors.New(`must have a command, as in {"command":["./traced"],"build":["make","traced"]}`)
 	case e.Trace != nil && len(e.Trace.Build) > 0 && e.Trace.Build[0] == "":

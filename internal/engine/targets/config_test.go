@@ -96,6 +96,7 @@ func TestConfigErrorsNameThePlace(t *testing.T) {
 		second(`{"command":["x"],"watch":["ok","{a,"]}`): `:3:26: targets[1].watch: "{a," is not a valid pattern`,
 		second(`{"command":["x"],"build":[""]}`):         `:3:26: targets[1].build: must list the program`,
 		second(`{"command":["x"],"name":"a"}`):           `:3:25: targets[1].name: "a" is there twice`,
+		second(`{"command":["x"],"record":[]}`):          `:3:27: targets[1].record: must list the program`,
 	} {
 		path := write(t, filepath.Join(t.TempDir(), ConfigName), text)
 		if _, err := LoadConfig(path); err == nil || !strings.HasPrefix(err.Error(), path+want) {

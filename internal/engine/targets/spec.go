@@ -24,6 +24,8 @@ type Spec struct {
 	// Config. If it is nil they are looked for. Build turns them into the program.
 	Watch []string `json:"watch"`
 	Build []string `json:"build"`
+	// Record starts the game for a person to play, if Command does not. Only an editor runs it.
+	Record []string `json:"record"`
 	// Trace is another build of the target, for tracing, or nil.
 	Trace *TracedBuild `json:"trace"`
 	// Attach is a debug configuration, or nil.

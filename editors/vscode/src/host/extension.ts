@@ -8,9 +8,11 @@ import { Daemon } from "./daemon";
 import { registerDebugging } from "./debug";
 import { Editors } from "./editors";
 import { describeLaunch } from "./launch";
+import { reportingErrors } from "./notify";
 import { Problems } from "./problems";
 import type { Services } from "./services";
 import { showVerdictInStatusBar } from "./statusBar";
+import { putProgramOnPath } from "./terminal/searchPath";
 import { TestExplorer } from "./testing/explorer";
 
 let stopDaemon: (() => Promise<unknown>) | undefined;
@@ -29,8 +31,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const editors = new Editors(base, (session, action, problem) => performAction(services, session, action, problem));
   const services: Services = { ...base, editors };
   stopDaemon = () => daemon.stop();
-  // The daemon learns of trust, folders and settings only as it starts.
-  const restart = () => void daemon.restart();
+  const updateTerminals = () => void reportingErrors(() => putProgramOnPath(context));
+  updateTerminals();
+  // The daemon learns of trust, folders and settings only as it starts, and each of them may choose another program.
+  const restart = () => {
+    void daemon.restart();
+    updateTerminals();
+  };
   context.subscriptions.push(
     log,
     services.problems,

@@ -67,3 +67,14 @@ test("a file that takes the name during a run is kept", async () => {
   assert.equal(bench.project.read("run.min-3.replay.jsonl"), "mine");
   await bench.editor().says("Diverged at step 40", "bad");
 });
+
+test("a minimized crash opens at the step before it", async () => {
+  await bench.closeAll();
+  const crashing = gated.replace("(step++, checksum())", "(++step < 25 ? checksum() : process.exit(3))");
+  bench.project.write("gated.mjs", crashing);
+  await bench.explorerMenu(["run.replay.jsonl"], "Minimize Recording");
+  await bench.pickRow("The target crashes").click();
+  assert.equal(await stepsOf("run.min-5.replay.jsonl"), 25);
+  await bench.editor().endsAt(25);
+  await bench.editor().isAt(24);
+});

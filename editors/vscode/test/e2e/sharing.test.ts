@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { test } from "node:test";
+import { clearNotifications } from "../support/notifications";
 import { ballTarget } from "../support/project";
 import { becomes, eventually } from "../support/wait";
 import { Workbench } from "../support/workbench";
@@ -23,7 +24,8 @@ async function openLink(text?: string) {
   await bench.closeAll();
   // Only a page that has the focus may write there.
   await bench.page.locator(".command-center-center").first().click();
-  if (text) await eventually(() => bench.page.evaluate((link) => navigator.clipboard.writeText(link), text));
+  const copy = (link: string) => navigator.clipboard.writeText(link);
+  if (text !== undefined) await eventually(() => bench.page.evaluate(copy, text));
   await bench.page.keyboard.press("Escape");
   await bench.command("replayd: Open Recording from Link on Clipboard");
   return bench.editor();
@@ -56,6 +58,14 @@ test("a recording goes through the clipboard and verifies", async () => {
 test("a mangled link is reported", async () => {
   await openLink(strangers[0]?.slice(0, 80));
   await bench.notified(/The clipboard.*the link is cut off/);
+});
+
+test("a clipboard with no link says so", async () => {
+  for (const text of ["", "See you at noon", '{"cut":', "frame 1 crc abcd1234\nframe 2 crc abcd1235"]) {
+    await clearNotifications(bench);
+    await openLink(text);
+    await bench.notified("No link was found on the clipboard");
+  }
 });
 
 test("too large a recording is offered what fits", async () => {

@@ -14,7 +14,9 @@ interface DemoFiles {
 /** Records one match on a sound and a faulty build, outside the workspace, and compares the two. */
 export async function tryDemo(services: Services): Promise<void> {
   const dir = path.join(services.context.globalStorageUri.fsPath, "demo");
-  const output = await withProgress("Recording the demo", ({ signal }) => runProgram(services.context, ["demo", "--json", "--force", "--dir", dir], signal));
-  const { sound, faulty, faultyBuild } = JSON.parse(output) as DemoFiles;
-  await bisect(services, vscode.Uri.file(sound), { others: [vscode.Uri.file(faulty).toString()], against: { command: faultyBuild, builtIn: true } });
+  const { sound, faulty, faultyBuild } = await withProgress("Recording the demo", ({ signal }) =>
+    runProgram<DemoFiles>(services.context, ["demo", "--force", "--dir", dir], signal),
+  );
+  const others = [vscode.Uri.file(faulty).toString()];
+  await bisect(services, vscode.Uri.file(sound), { others, against: { command: faultyBuild, builtIn: true } });
 }

@@ -7,7 +7,7 @@ import { Failure, type EditorProblem } from "../../shared/failure";
 import { plainText } from "../../shared/plain";
 import type { ConvertParams, ConvertResult, Edits } from "../../shared/protocol";
 import { sentence } from "../../shared/wording";
-import { reportingErrors, withProgress } from "../notify";
+import { offer, withProgress } from "../notify";
 import type { Services } from "../services";
 
 type Change = Omit<ConvertParams, "uri" | "text">;
@@ -15,29 +15,39 @@ type Change = Omit<ConvertParams, "uri" | "text">;
 /** Far too long for a URL, but it can still be pasted into a file or a ticket. */
 const longestLink = 1_000_000;
 const noLimit = 2 ** 31 - 1;
+const noLink = "no link was found on the clipboard. Copy one that starts with replayd1- first";
 
 export async function openLink(services: Services): Promise<void> {
   const text = await vscode.env.clipboard.readText();
-  if (text.trim() === "") throw new Error("the clipboard has no text; copy a link that starts with replayd1- first");
-  const uri = await saveLink(services, text);
+  if (text.trim() === "") throw new Error(noLink);
+  const uri = await saveLink(services, text).catch((error: unknown) => {
+    const { code, kind } = Failure.from(error).problem;
+    // Ordinary text is in no format, or passes for a log.
+    throw code === "unknownFormat" || kind === "log" ? new Error(noLink) : error;
+  });
   const { session } = await services.editors.open(uri);
   await session.ready();
   const { status, info, trusted } = session.state;
   if (!info || !trusted || status?.noTarget?.kind !== "noTarget") return;
   const why = info.target.name ? "This link names no target of this workspace" : "This link does not name its target";
-  void reportingErrors(async () => {
-    if (await vscode.window.showInformationMessage(`${why}, so it is shown as recorded. A copy in the workspace is treated as your own.`, "Save a Copy…")) {
-      const copy = await askWhere(vscode.Uri.joinPath(vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.joinPath(uri, "..", ".."), path.basename(uri.fsPath)));
-      if (copy) await convert(services, uri, chosenOutput(copy)).then(() => services.editors.open(copy));
-    }
-  });
+  const message = `${why}, so it is shown as recorded. A copy in the workspace is treated as your own.`;
+  offer("information", message, "Save a Copy…", () => saveCopy(services, uri));
+}
+
+async function saveCopy(services: Services, uri: vscode.Uri): Promise<void> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.joinPath(uri, "..", "..");
+  const copy = await askWhere(vscode.Uri.joinPath(folder, path.basename(uri.fsPath)));
+  if (!copy) return;
+  await convert(services, uri, chosenOutput(copy));
+  await services.editors.open(copy);
 }
 
 /** The file is kept in the format of a link, for which the daemon picks a target only by its name. */
 async function saveLink({ context, daemon }: Services, text: string): Promise<vscode.Uri> {
   const folder = path.join(context.globalStorageUri.fsPath, "links");
   await mkdir(folder, { recursive: true });
-  const uri = vscode.Uri.file(path.join(folder, `link-${createHash("sha256").update(text.trim()).digest("hex").slice(0, 10)}.replay`));
+  const digest = createHash("sha256").update(text.trim()).digest("hex");
+  const uri = vscode.Uri.file(path.join(folder, `link-${digest.slice(0, 10)}.replay`));
   // The name comes from the text, so a file that has it holds this same link.
   const connection = await daemon.connect();
   await connection.request("replay/convert", {
@@ -62,8 +72,10 @@ export async function copyLink(services: Services, uri: vscode.Uri): Promise<voi
   const { text, firstStep, lastStep, notes, warnings, check } = written;
   if (text) await vscode.env.clipboard.writeText(text);
   const steps = `steps ${firstStep} to ${lastStep}`;
-  const message = plainText([text ? `Copied ${steps} as a link of ${text.length} characters` : `Saved ${steps}`, ...warnings, ...notes].map(sentence).join(". "));
-  void (check === "diverges" || warnings.length > 0 ? vscode.window.showWarningMessage(message) : vscode.window.showInformationMessage(message));
+  const done = text ? `Copied ${steps} as a link of ${text.length} characters` : `Saved ${steps}`;
+  const message = plainText([done, ...warnings, ...notes].map(sentence).join(". "));
+  if (check === "diverges" || warnings.length > 0) void vscode.window.showWarningMessage(message);
+  else void vscode.window.showInformationMessage(message);
 }
 
 function convert({ daemon, editors }: Services, uri: vscode.Uri, change: Change): Promise<ConvertResult> {
@@ -75,19 +87,30 @@ function convert({ daemon, editors }: Services, uri: vscode.Uri, change: Change)
 }
 
 async function chooseRemedy({ text = "", remedies = [] }: EditorProblem, uri: vscode.Uri): Promise<Change | undefined> {
+  const trims = remedies.map(({ keeps, edits }) => ({
+    label: `Keep ${keeps}`,
+    detail: describeDropped(edits),
+    change: { edits },
+  }));
   const items: (vscode.QuickPickItem & { change?: Change })[] = [
-    ...remedies.map(({ keeps, edits }) => ({ label: `Keep ${keeps}`, detail: describeDropped(edits), change: { edits } })),
-    { label: "Copy the long link", detail: "It is too long for most URLs, but can be pasted as text", change: { maxLength: longestLink } },
+    ...trims,
+    {
+      label: "Copy the long link",
+      detail: "It is too long for most URLs, but can be pasted as text",
+      change: { maxLength: longestLink },
+    },
     { label: "Save as a .replay file…", detail: "It keeps everything" },
   ];
-  const picked = await vscode.window.showQuickPick(items, { title: sentence(text), placeHolder: "Choose what to share", ignoreFocusOut: true });
+  const options = { title: sentence(text), placeHolder: "Choose what to share", ignoreFocusOut: true };
+  const picked = await vscode.window.showQuickPick(items, options);
   if (!picked || picked.change) return picked?.change;
   const to = await askWhere(uri.with({ path: `${uri.path.replace(/(\.replay)?(\.\w+)?$/i, "")}.shared.replay` }));
   return to && { ...chosenOutput(to), format: "replay" };
 }
 
 function describeDropped({ dropKeyframes, dropStates, dropParts }: Edits): string | undefined {
-  const dropped = [dropKeyframes && "keyframes", dropStates && "states", dropParts && "checksums of parts"].filter(Boolean);
+  const names = [dropKeyframes && "keyframes", dropStates && "states", dropParts && "checksums of parts"];
+  const dropped = names.filter(Boolean);
   return dropped.length > 0 ? `Leaves out ${dropped.join(", ")}` : undefined;
 }
 

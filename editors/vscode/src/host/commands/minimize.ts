@@ -33,15 +33,26 @@ export async function minimize(services: Services, uri: vscode.Uri): Promise<voi
   announce(path.basename(to.fsPath), result);
   if (wanted.against) return bisect(services, to, { against: wanted.against });
   const shrunk = await services.editors.open(to);
-  if (result && wanted.when) await shrunk.session.request("replay/seek", { step: result.step });
+  if (!result) return;
+  // A target that crashes never reaches the result's step.
+  const step = wanted.when ? result.step : result.step - 1;
+  await shrunk.session.request("replay/seek", { step });
 }
 
-async function shrink(session: Session, uri: vscode.Uri, wanted: Wanted): Promise<{ to: vscode.Uri; result?: Result }> {
+interface Shrunk {
+  to: vscode.Uri;
+  /** It is missing if the search was cancelled. */
+  result?: Result;
+}
+
+async function shrink(session: Session, uri: vscode.Uri, wanted: Wanted): Promise<Shrunk> {
   const to = unusedName(uri);
   pendingOutputs.add(to.fsPath);
   try {
     const result = await withProgress(`Minimizing ${session.state.name}`, (options) =>
-      session.withPlayer((connection, player) => connection.request("replay/minimize", { player, output: to.toString(), ...wanted }, options)),
+      session.withPlayer((connection, player) =>
+        connection.request("replay/minimize", { player, output: to.toString(), ...wanted }, options),
+      ),
     );
     return { to, result };
   } catch (error) {
@@ -77,12 +88,17 @@ async function chooseFailure(services: Services, session: Session): Promise<Want
     return when ? { when } : undefined;
   };
   const items: (vscode.QuickPickItem & { ask: () => Wanted | Promise<Wanted | undefined> })[] = [
-    ...(current ? [{ label: "The build being compared differs", detail: plainLabel(current.command.join(" ")), ask: () => ({ against: { command: current.command } }) }] : []),
     { label: "A second build differs…", detail: "It diverges from the target at some step", ask: build },
     { label: "An expression holds…", detail: "It is true of the state at some step", ask: expression },
     { label: "The target crashes", detail: "It ends or hangs before the recording does", ask: () => ({}) },
   ];
-  return (await vscode.window.showQuickPick(items, { title, placeHolder: "Which failure should the result still show?" }))?.ask();
+  if (current) {
+    const { command } = current;
+    const detail = plainLabel(command.join(" "));
+    items.unshift({ label: "The build being compared differs", detail, ask: () => ({ against: { command } }) });
+  }
+  const placeHolder = "Which failure should the result still show?";
+  return (await vscode.window.showQuickPick(items, { title, placeHolder }))?.ask();
 }
 
 function unusedName(uri: vscode.Uri): vscode.Uri {
@@ -94,9 +110,15 @@ function unusedName(uri: vscode.Uri): vscode.Uri {
 }
 
 function announce(name: string, result: Result | undefined): void {
-  const size = ({ inputs, steps }: Result["original"]) => `${plural(inputs, "input")} in ${plural(steps, "step")}`;
   const stopped = !result || result.interrupted ? "Cancelled, so this is only the best so far. " : "";
-  const what = result ? [`Wrote ${name}: ${size(result)}, from ${size(result.original)}`, result.failure.split("\n")[0] ?? "", ...result.warnings] : [`Wrote ${name}`];
-  const message = plainText(`${stopped}${what.map((part) => sentence(part).replace(/\.$/, "")).join(". ")}.`);
-  void (stopped || result?.warnings.length ? vscode.window.showWarningMessage(message) : vscode.window.showInformationMessage(message));
+  const parts = result ? describeResult(name, result) : [`Wrote ${name}`];
+  const message = plainText(`${stopped}${parts.map((part) => sentence(part).replace(/\.$/, "")).join(". ")}.`);
+  if (stopped || result?.warnings.length) void vscode.window.showWarningMessage(message);
+  else void vscode.window.showInformationMessage(message);
+}
+
+function describeResult(name: string, result: Result): string[] {
+  const size = ({ inputs, steps }: Result["original"]) => `${plural(inputs, "input")} in ${plural(steps, "step")}`;
+  const [failure = ""] = result.failure.split("\n");
+  return [`Wrote ${name}: ${size(result)}, from ${size(result.original)}`, failure, ...result.warnings];
 }
