@@ -33,6 +33,8 @@ type Problem struct {
 	Path   string `json:"path,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
+	// FailsAfter is the last step that a target reaches, if it fails on the way to the next.
+	FailsAfter *int `json:"failsAfter,omitempty"`
 	// Losses are what a conversion would leave out, for the kind "loss".
 	Losses []string `json:"losses,omitempty"`
 	// Remedies each make a link fit, for the kind "tooLong".
@@ -110,6 +112,9 @@ func Describe(err error) *Problem {
 	}
 	if _, ok := errors.AsType[*runs.NondeterministicError](err); ok {
 		problem.Kind = ProblemNondeterministic
+	}
+	if failed, ok := errors.AsType[*runs.StepError](err); ok && failed.To == failed.From+1 {
+		problem.FailsAfter = &failed.From
 	}
 	if loss, ok := errors.AsType[*rewrite.LossError](err); ok {
 		problem.Kind, problem.Losses = ProblemLoss, loss.Losses

@@ -13,6 +13,9 @@ import (
 
 const module = "github.com/replayd/replayd/"
 
+// rootPackage embeds the Go SDK. It keeps its whole path, which lacks the slash of the module's prefix.
+const rootPackage = "github.com/replayd/replayd"
+
 // layers has the folders of each layer, from the top. A package imports only its
 // own layer and those that follow. It is in the layer that has the longest match.
 var layers = [][]string{
@@ -22,7 +25,7 @@ var layers = [][]string{
 	{"internal/analysis"},
 	{"internal/engine"},
 	{"replay/format", "internal/logs", "plots"},
-	{"replay", "sim/process", "sim/session", "sim/trace", "sim/arena", "sim/c", "sim/csharp", "sim/node"},
+	{"replay", "sim/process", "sim/session", "sim/trace", "sim/arena", "sim/c", "sim/csharp", "sim/node", rootPackage},
 	{"internal/base"},
 	{"sim"},
 }

@@ -64,7 +64,18 @@ export class Session {
     public memory: Memory = { comparison: {} },
   ) {
     this.onReset = environment.daemon.reset.on(() => void this.reopen());
+    const isNew = !memory.transport;
     void this.reopen();
+    if (isNew) void this.goToFailure();
+  }
+
+  /** If the first check finds that the target crashes, shows the step before that, unless the user has moved. */
+  private async goToFailure(): Promise<void> {
+    const { check, status } = await this.settled();
+    const step = check.problem?.failsAfter;
+    if (step === undefined || !status || status.playing || status.step !== status.firstStep) return;
+    // The banner has the failure already.
+    await this.request("replay/seek", { step }).catch(() => undefined);
   }
 
   get state(): SessionState {

@@ -980,6 +980,8 @@ export interface Problem extends Note {
   path?: string;
   line?: number;
   column?: number;
+  /** FailsAfter is the last step that a target reaches, if it fails on the way to the next. */
+  failsAfter?: number;
   /** Losses are what a conversion would leave out, for the kind "loss". */
   losses?: string[];
   /** Remedies each make a link fit, for the kind "tooLong". */

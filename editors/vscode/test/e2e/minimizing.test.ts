@@ -78,3 +78,7 @@ test("a minimized crash opens at the step before it", async () => {
   await bench.editor().endsAt(25);
   await bench.editor().isAt(24);
 });
+
+test("it opens there later too", async () => {
+  await (await bench.open("run.min-5.replay.jsonl")).isAt(24);
+});
