@@ -15,8 +15,8 @@ func (a *app) initCommand() *cobra.Command {
 	var language string
 	command := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Write replayd.json and a starter for connecting your simulation",
-		Long: `Write replayd.json and a starter for connecting your simulation.
+		Short: "Write replayd.json and a starter for connecting your game",
+		Long: `Write replayd.json and a starter for connecting your game.
 
 The starter is a small game that records itself and is a target. It has a folder of its own; replace it with yours.
 No file is overwritten, and an existing replayd.json only gains a target.`,
@@ -39,7 +39,7 @@ func (a *app) printStarter(r starter.Result) {
 	a.printPaths("created", r.Created)
 	a.printPaths("changed", r.Changed)
 	a.printPaths("kept", r.Kept)
-	a.out.line("\nThe target is named %s. Your simulation goes in %s.", a.out.paint(bold, r.Name), r.Game)
+	a.out.line("\nThe target is named %s. Your game goes in %s.", a.out.paint(bold, r.Name), r.Game)
 	for _, note := range r.Notes {
 		a.out.line("%s", a.out.wrap(plain.Line(note), 0))
 	}

@@ -54,7 +54,11 @@ func followPage(t *testing.T, blocks [][]string) {
 	if len(blocks) == 0 {
 		t.Fatal("the page has no examples")
 	}
-	r := reader{dir: t.TempDir(), configDir: t.TempDir()}
+	// A page may make folders beside its own.
+	r := reader{dir: filepath.Join(t.TempDir(), "game"), configDir: t.TempDir()}
+	if err := os.Mkdir(r.dir, 0o777); err != nil {
+		t.Fatal(err)
+	}
 	for _, block := range blocks {
 		follow := r.run
 		if block[1] != "console\n" {
@@ -95,7 +99,7 @@ func (r *reader) enter(t *testing.T, line, shown string) (output string) {
 			r.write(t, name, shown)
 		}
 	}
-	command := exec.CommandContext(t.Context(), "sh", "-c", strings.ReplaceAll(line, "/path/to/replayd", simtest.Root(t)))
+	command := exec.CommandContext(t.Context(), "sh", "-c", line)
 	command.Dir = r.dir
 	command.Env = append(os.Environ(), "XDG_CONFIG_HOME="+r.configDir)
 	printed, err := command.CombinedOutput()

@@ -1,6 +1,6 @@
 // Bundles the extension host and the webview into dist/.
 
-import { copyFile, cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
 await rm("dist", { recursive: true, force: true });
@@ -11,8 +11,11 @@ const bundles = await Promise.all([
   build({ ...common, entryPoints: ["src/webview/main.ts", "src/webview/style.css"], outdir: "dist/webview", loader: { ".ttf": "file" } }),
 ]);
 await copyFile("../../docs/replayd.schema.json", "dist/replayd.schema.json");
-// The demo's guilty line is in the built-in game.
-await cp("../../sim/arena", "dist/arena", { recursive: true, filter: (path) => /arena(.\w+(?<!_test)\.go)?$/.test(path) });
+// The demo's guilty line is in the built-in game. Under their own names, Go would take the copies for a package.
+await mkdir("dist/arena");
+for (const name of await readdir("../../sim/arena")) {
+  if (/(?<!_test)\.go$/.test(name)) await copyFile(`../../sim/arena/${name}`, `dist/arena/${name}.txt`);
+}
 
 const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const packages = new Set(inputs.flatMap((input) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));

@@ -104,6 +104,7 @@ func Write(dir, languageName string) (Result, error) {
 		}
 		files = append(files, moduleFiles...)
 	}
+	files = r.withoutOtherSDK(l, files)
 	// The new commands would run whatever is in that folder already.
 	_, err = os.Lstat(filepath.Join(dir, l.folder()))
 	allOurs := errors.Is(err, fs.ErrNotExist)
@@ -130,6 +131,18 @@ func Write(dir, languageName string) (Result, error) {
 	r.suggest("replayd", "check-target", recording)
 	r.suggest("replayd", "verify", recording)
 	return r, nil
+}
+
+// withoutOtherSDK drops the SDK's files if its folder has another version, since a mix of two would not work.
+func (r *Result) withoutOtherSDK(l language, files []file) []file {
+	folder := path.Join(l.folder(), l.sdkFolder)
+	isSDK := func(f file) bool { return strings.HasPrefix(f.path, folder+"/") }
+	isNew := func(f file) bool { return isSDK(f) && !exists(filepath.Join(r.Dir, f.path)) }
+	if l.sdkFolder == "" || !exists(filepath.Join(r.Dir, folder)) || !slices.ContainsFunc(files, isNew) {
+		return files
+	}
+	r.note("%s has another version of the SDK, which is kept. To get this one, delete it and run init again.", folder)
+	return slices.DeleteFunc(files, isSDK)
 }
 
 // files returns the starter and its SDK.

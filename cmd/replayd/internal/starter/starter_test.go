@@ -137,6 +137,17 @@ func TestNothingIsOverwritten(t *testing.T) {
 	}
 }
 
+func TestAnotherVersionOfTheSDKIsKeptWhole(t *testing.T) {
+	dir := project(t, map[string]string{"replayd-node/replayd/package.json": "{}"})
+	result, err := Write(dir, "node")
+	check(t, err)
+	entries, err := os.ReadDir(filepath.Join(dir, "replayd-node", "replayd"))
+	check(t, err)
+	if len(entries) != 1 || !strings.Contains(result.Notes[0], "another version of the SDK") {
+		t.Errorf("got %d files, and the notes %q", len(entries), result.Notes)
+	}
+}
+
 func TestABrokenConfigStopsItBeforeAnyWrite(t *testing.T) {
 	dir := project(t, map[string]string{"replayd.json": "{\n oops"})
 	_, err := Write(dir, "c")

@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
-import * as path from "node:path";
 import { test } from "node:test";
-import { repository } from "../support/project";
 import { becomes } from "../support/wait";
 import { Workbench } from "../support/workbench";
 
@@ -15,13 +13,6 @@ test("the demo lands on the divergence, with both values", async () => {
   await editor.sceneIs(/step 601: .* both sides overlaid/);
   await editor.shows(".differences .row", /^bodies\[id=30\]\.vx3 ULPsA0\.5290114233294858B0\.5290114233294861\n/);
   await editor.plotIs(/checksums/);
-  if (process.env.UPDATE_SCREENSHOTS) {
-    await bench.command("View: Toggle Primary Side Bar Visibility");
-    await becomes(() => editor.find(".picture svg").getAttribute("width"), /^1[23]\d\d$/);
-    await bench.page.mouse.move(0, 0);
-    await bench.page.screenshot({ path: path.join(repository, "docs/images/editor.png") });
-    await bench.command("View: Toggle Primary Side Bar Visibility");
-  }
 });
 
 test("follows the theme", async () => {

@@ -14,7 +14,7 @@ test("the verdict leads to a report, whose finding leads to its step", async () 
   const editor = await bench.open("ball.replay.jsonl");
   await editor.says("Diverged at step 45", "bad");
   await editor.button("Find the Cause").click();
-  await editor.shows(".finding", /^The run leaves the recording.*unexplained.*ball\.vy.*replayd bisect ball\.replay\.jsonl$/s);
+  await editor.shows(".finding", /^The run differs from the recording.*unexplained.*ball\.vy.*replayd bisect ball\.replay\.jsonl$/s);
   await editor.shows(".report > .coverage", /Covered steps 0 to 200.* 1 failed, \d+ passed, \d+ skipped/);
   await editor.shows('.experiments [data-result="passed"]', /fresh-runs passed\w+/);
   await editor.shows('.experiments [data-result="skipped"]', /snapshots skipped\w+/);

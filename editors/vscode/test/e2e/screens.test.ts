@@ -107,6 +107,15 @@ test("a comparison is legible, and its scene keeps its size", async () => {
   await visit(editor, screens, middleWidths);
 });
 
+test("the guilty line is legible", async () => {
+  const editor = bench.editor();
+  await editor.button("Find the Line").click();
+  await bench.page.locator(".codelens-decoration").waitFor();
+  await bench.command("View: Close All Editors in Group");
+  await editor.find(".guilty summary").click();
+  await visit(editor, { guilty: () => editor.find(".guilty li").first().waitFor() });
+});
+
 test("the doctor's report and the target's log are legible", async () => {
   const editor = await bench.open("ball.replay.jsonl");
   await editor.says("Diverged at step 45", "bad");

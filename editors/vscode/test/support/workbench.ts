@@ -106,7 +106,7 @@ export class Workbench {
   /** A webview takes the focus as its page loads, which closes a menu and takes the palette's keys. */
   private pagesLoaded(): Promise<void> {
     return eventually(async () => {
-      for (const webview of await this.page.locator("iframe.webview:visible").all()) {
+      for (const webview of await this.page.locator('iframe.webview[src*="extensionId=replayd"]:visible').all()) {
         const headline = webview.contentFrame().frameLocator("#active-frame").locator(".headline");
         assert.equal(await headline.filter({ hasText: /./ }).count(), 1, "an editor is still loading");
       }

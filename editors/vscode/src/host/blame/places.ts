@@ -6,6 +6,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { currentOrigin, placesOf } from "../../shared/origin";
 import type { Frame } from "../../shared/protocol";
+import { foldersOnDisk } from "../launch";
 import { reportingErrors } from "../notify";
 import type { Session } from "../session";
 
@@ -14,9 +15,9 @@ const builtInScheme = "replayd-arena";
 const builtInFile = /(?:^|[/\\])sim[/\\]arena[/\\](\w+\.go)$/;
 
 export function showBuiltInSource({ extensionPath }: vscode.ExtensionContext): vscode.Disposable {
+  const copyOf = (uri: vscode.Uri) => path.join(extensionPath, "dist", "arena", `${path.basename(uri.path)}.txt`);
   return vscode.workspace.registerTextDocumentContentProvider(builtInScheme, {
-    provideTextDocumentContent: (uri) =>
-      readFile(path.join(extensionPath, "dist/arena", path.basename(uri.path)), "utf8"),
+    provideTextDocumentContent: (uri) => readFile(copyOf(uri), "utf8"),
   });
 }
 
@@ -26,7 +27,7 @@ export function locate(session: Session, { file, line }: Frame): vscode.Location
   const builtIn = session.state.status?.target?.builtIn ? builtInFile.exec(file)?.[1] : undefined;
   if (builtIn) return new vscode.Location(vscode.Uri.from({ scheme: builtInScheme, path: `/${builtIn}` }), position);
   // The daemon works in the first folder.
-  const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.scheme === "file")?.uri.fsPath;
+  const folder = foldersOnDisk()[0]?.uri.fsPath;
   const found = path.isAbsolute(file) ? file : folder && path.join(folder, file);
   return found && existsSync(found) ? new vscode.Location(vscode.Uri.file(found), position) : undefined;
 }

@@ -18,7 +18,7 @@ export async function setUpTarget(services: Services, recording: vscode.Uri | un
   if (!identity) return;
   const answer = await askForCommand({
     title: `Set Up a Target${identity.name ? ` for ${identity.name}` : ""}`,
-    prompt: `The command that starts your simulation as a replayd target. It runs in ${path.dirname(config.fsPath)}, without a shell.`,
+    prompt: `The command that starts your game. It runs in ${path.dirname(config.fsPath)}, without a shell.`,
     placeHolder: "node target.mjs",
   });
   if (!answer) return;
@@ -35,13 +35,20 @@ async function identify({ editors }: Services, recording: vscode.Uri, pattern: s
 }
 
 async function askForName(): Promise<Identity | undefined> {
-  const name = await vscode.window.showInputBox({ title: "Set Up a Target", prompt: "The target's name, as its recordings give it.", placeHolder: "mygame" });
+  const name = await vscode.window.showInputBox({
+    title: "Set Up a Target",
+    prompt: "The target's name, as its recordings give it.",
+    placeHolder: "mygame",
+  });
   return name ? { name } : undefined;
 }
 
 export async function openConfig(services: Services, session: Session, problem?: EditorProblem): Promise<void> {
   const recording = vscode.Uri.parse(session.uri);
-  const named = problem?.path ?? session.state.status?.target?.config ?? (await configFor(services.daemon, recording)).config.fsPath;
+  const named =
+    problem?.path ??
+    session.state.status?.target?.config ??
+    (await configFor(services.daemon, recording)).config.fsPath;
   if (existsSync(named)) await showAt(vscode.Uri.file(named), problem);
   else await setUpTarget(services, recording);
 }
@@ -51,12 +58,22 @@ export async function allowConfig({ context }: Services, session: Session): Prom
   const { noTarget } = session.state.status ?? {};
   if (noTarget?.kind !== "untrusted" || !noTarget.path || !requireTrust()) return;
   const detail = "They run with your rights, so read the file first. replayd asks again when it changes.";
-  if (!(await vscode.window.showWarningMessage(`Allow the commands in ${plainText(noTarget.path)}?`, { modal: true, detail }, "Allow"))) return;
+  if (
+    !(await vscode.window.showWarningMessage(
+      `Allow the commands in ${plainText(noTarget.path)}?`,
+      { modal: true, detail },
+      "Allow",
+    ))
+  )
+    return;
   await runProgram(context, ["trust", noTarget.path]);
   await session.runAgain();
 }
 
 export async function showAt(uri: vscode.Uri, problem?: EditorProblem): Promise<void> {
   const position = new vscode.Position((problem?.line ?? 1) - 1, (problem?.column ?? 1) - 1);
-  await vscode.commands.executeCommand("vscode.openWith", uri, "default", { selection: new vscode.Range(position, position), viewColumn: vscode.ViewColumn.Beside });
+  await vscode.commands.executeCommand("vscode.openWith", uri, "default", {
+    selection: new vscode.Range(position, position),
+    viewColumn: vscode.ViewColumn.Beside,
+  });
 }
