@@ -34,7 +34,7 @@ test("one button opens the line of an edit, with both values, the stack and a pr
   assert.deepEqual(fs.readdirSync(bench.project.dir), []);
   const editor = await setUpAndRecordJavaScript(bench);
   assert.equal(await editor.button("Find the Line").count(), 0);
-  await bench.command("View: Close Panel");
+  await bench.command("View: Toggle Panel Visibility");
   await retype(bench, game, sound, faulty);
   await editor.says("Diverged at step 155", "bad");
   await editor.button("Find the Line").click();
@@ -111,7 +111,7 @@ test("the demo shows its guilty line, and offers no debugger", async () => {
 
 async function takeManualsPicture(): Promise<void> {
   await clearNotifications(bench);
-  for (const view of ["Close Panel", "Toggle Primary Side Bar Visibility", "Toggle Minimap", "Toggle Word Wrap"]) await bench.command(`View: ${view}`);
+  for (const view of ["Toggle Panel Visibility", "Toggle Primary Side Bar Visibility", "Toggle Minimap", "Toggle Word Wrap"]) await bench.command(`View: ${view}`);
   await bench.page.setViewportSize({ width: 1600, height: 900 });
   await becomes(() => bench.editor().find(".picture svg").getAttribute("width"), /^7\d\d$/);
   await bench.editor().plotIs(/checksums/);
