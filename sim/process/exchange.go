@@ -55,7 +55,8 @@ func (c *connection) hang(id int64, timeout time.Duration) *Error {
 		reason += `; a line of its output resembles an answer, but an answer is a JSON object with "jsonrpc":"2.0"`
 	case id == 1:
 		reason += "; a game must open its session without waiting in a menu, " +
-			"and a target with no SDK answers each request with one line on stdout, and flushes it"
+			"and a target with no SDK answers each request with one line on stdout, and flushes it; " +
+			"if it is only slow to start, raise the timeout"
 	default:
 		reason += "; if it is only slow, raise the timeout"
 	}

@@ -142,7 +142,7 @@ func (m *machine) whyLead(l *lead) string {
 	case m.effect != nil:
 		return fmt.Sprintf("%s After it, %s.", what, m.describeDifference(m.effect))
 	}
-	return what + " No comparison in the step shows the difference."
+	return what + " The trace cannot show its effect, since it has only the values that the code compares."
 }
 
 func (m *machine) describeDifference(d *difference) string {

@@ -17,7 +17,7 @@ func (h *hearing) rank(ctx context.Context) (suspects []*difference, err error) 
 	silent := h.silentEdits(effect)
 	telling := filter(silent, func(d *difference) bool { return !h.looksHarmless(d) })
 	earlierEdits := h.nearestFirst(slices.Concat(filter(edits, isBefore), telling))
-	callers, err := h.callersOf(ctx, effect, earlierEdits)
+	callers, err := h.callersOf(ctx, effect, slices.Concat(earlierEdits, edits, h.silentEdits(nil)))
 	if err != nil {
 		return nil, err
 	}
@@ -28,6 +28,8 @@ func (h *hearing) rank(ctx context.Context) (suspects []*difference, err error) 
 		filter(earlierEdits, matters),
 		filter(earlierEdits, func(d *difference) bool { return !h.defiesTesting(d) }),
 		filter(open, func(d *difference) bool { return d.caller != nil && isBefore(d) }),
+		// Sides that repeat themselves seldom differ for another reason than an edit, however harmless that looks.
+		filter(h.nearestFirst(silent), func(d *difference) bool { return !h.isFlaky && d.site().change == edited }),
 		filter(open, func(d *difference) bool { return d == effect }),
 		earlierEdits,
 		h.nearestFirst(silent),
@@ -44,17 +46,35 @@ func (h *hearing) rank(ctx context.Context) (suspects []*difference, err error) 
 	return suspects, nil
 }
 
-// callersOf returns those of some edits that are on the stack of the effect, innermost first.
+// callersOf returns those of some edits that are on either side's stack at the effect, innermost first.
+// An edit that adds or removes a call shows first inside the function that is called, since that gets other arguments.
 func (h *hearing) callersOf(ctx context.Context, effect *difference, edits []*difference) ([]*difference, error) {
-	if effect == nil || len(edits) < 2 {
+	if effect == nil || len(edits) == 0 {
 		return nil, nil
 	}
-	stack, err := h.stackOf(ctx, effect)
 	var callers []*difference
-	for _, frame := range stack {
-		callers = append(callers, filter(edits, func(d *difference) bool { return d.site().Frame == frame })...)
+	for _, side := range []int{b, a} {
+		if effect.events[side] == none {
+			continue
+		}
+		stack, err := h.stackOn(ctx, side, effect)
+		if err != nil {
+			return nil, err
+		}
+		for _, frame := range stack {
+			isThere := func(d *difference) bool { return d.sites[side] != nil && d.sites[side].Frame == frame }
+			callers = append(callers, preferringSideB(filter(edits, isThere))...)
+		}
 	}
-	return callers, err
+	return callers, nil
+}
+
+// preferringSideB leaves out side a's source, if there is any of side b's to show.
+func preferringSideB(differences []*difference) []*difference {
+	if ofB := filter(differences, func(d *difference) bool { return d.side() == b }); len(ofB) > 0 {
+		return ofB
+	}
+	return differences
 }
 
 // firstEffect returns the first difference that matters, or else the first that seems to. It may be nil.

@@ -25,7 +25,7 @@ func (inv *investigation) report(ctx context.Context, found finding) (*Origin, e
 			"Add trace points nearer to it.", inv.step)
 	}
 	first := found.suspects[0]
-	stack, err := inv.stackOf(ctx, first)
+	stack, err := inv.stackOn(ctx, first.side(), first)
 	if err != nil {
 		return nil, err
 	}
@@ -116,16 +116,16 @@ func why(d *difference, found finding) string {
 	return "The values differ here."
 }
 
-// stackOf gives the site's own frame if it can get no more.
-func (inv *investigation) stackOf(ctx context.Context, d *difference) ([]tracing.Frame, error) {
-	if place := d.place(); place != nil && len(place.Frames) > 0 {
+// stackOn returns the stack of one side's pass. It gives the site's own frame if it can get no more.
+func (inv *investigation) stackOn(ctx context.Context, side int, d *difference) ([]tracing.Frame, error) {
+	if place := d.place(); place != nil && len(place.Frames) > 0 && side == d.side() {
 		return tracing.FramesOf(place.Frames), nil
 	}
 	stack := []tracing.Frame{d.frame()}
-	if inv.sides[d.side()].target == nil || d.segment == nil {
+	if inv.sides[side].target == nil || d.segment == nil {
 		return stack, nil
 	}
-	t, err := inv.runOnce(ctx, experiment{side: d.side(), stackAt: d})
+	t, err := inv.runOnce(ctx, experiment{side: side, stackAt: d})
 	if len(t.stack) > 0 {
 		stack = append(stack, tracing.FramesOf(t.stack)[1:]...)
 	}

@@ -18,7 +18,10 @@ func (h *hearing) silentEdits(before *difference) (silent []*difference) {
 				continue
 			}
 			d := h.lastPassBefore(side, own, before)
-			isKnown := func(edit *difference) bool { return sameStatement(edit, d) }
+			// An edit that shows a value only later may have done something that no value shows until then.
+			isKnown := func(edit *difference) bool {
+				return sameStatement(edit, d) && (before == nil || inOrder(edit, before) <= 0)
+			}
 			if d != nil && !slices.ContainsFunc(h.edits, isKnown) && !h.isRuledOut(d) {
 				silent = append(silent, d)
 			}

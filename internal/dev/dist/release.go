@@ -46,7 +46,9 @@ func (r release) manual() (files []file) {
 		}
 		return err
 	}
-	roots := []string{"LICENSE", "README.md", "docs", "sim/c/README.md", "sim/c/replayd.h", "sim/node/README.md"}
+	roots := []string{
+		"LICENSE", "README.md", "CHANGELOG.md", "docs", "sim/c/README.md", "sim/c/replayd.h", "sim/node/README.md",
+	}
 	for _, entry := range must(csharp.Files.ReadDir(".")) {
 		roots = append(roots, "sim/csharp/"+entry.Name())
 	}

@@ -73,9 +73,17 @@ func (s *Source) MarkOutdated(what string) {
 
 func (s *Source) check(which Edits) error {
 	if edited := s.code.EditedSince(s.version, which); len(edited) > 0 {
-		s.MarkOutdated(filepath.Base(edited[0]) + " was changed")
+		s.MarkOutdated(s.spec.nameOf(edited[0]) + " was changed")
 	}
 	return s.KnownChange()
+}
+
+// nameOf returns a file's path from the target's folder, or only its name if it lies elsewhere.
+func (s Spec) nameOf(path string) string {
+	if relative, err := filepath.Rel(s.absolute("."), path); err == nil && filepath.IsLocal(relative) {
+		return filepath.ToSlash(relative)
+	}
+	return filepath.Base(path)
 }
 
 // mostStarts is how often a target is started in search of a start during which

@@ -85,7 +85,8 @@ RPD_UNHOOKED static void rpd_pass(rpd_site *site, rpd_site *place, uint32_t type
         uint64_t hash = (value ^ value >> 32 ^ rpd_prime3) * rpd_prime1;
         if (!own->has_number) rpd_number_site(site);
         own->has_sum = true;
-        own->sum += (hash ^ hash >> 29) * rpd_prime2;
+        /* The order counts, since a fault may only swap two values. */
+        own->sum = (own->sum + (hash ^ hash >> 29)) * rpd_prime2;
     }
 }
 

@@ -31,6 +31,9 @@ func TestBlame(t *testing.T) {
 		"a sound pair":          testSoundPair,
 		"an innocent edit":      testInnocentEdit,
 		"a refactoring":         testRefactoring,
+		"swapped values":        testSwappedValues,
+		"a removed call":        testRemovedCall,
+		"a large table":         testLargeTable,
 		"a session":             testSession,
 		"a draw in one build":   testUnseededDraw,
 		"a rare coin":           testRareCoin,
@@ -99,6 +102,48 @@ func (f fault) test(p *project) {
 	if got.Origin.Step != f.step {
 		p.t.Errorf("want the origin at step %d: %s", f.step, got.printed)
 	}
+}
+
+// At the reset, the edited line gives the same two values in the other order.
+func testSwappedValues(p *project) {
+	const order = `let firstOrder = 0;
+function order(x, y) {
+  return x - y;
+}
+function rank(x, y) {
+  const result = order(x, y);
+  return result;
+}
+function random() {`
+	p.editBoth("world.mjs", "function random() {", order,
+		"balls: [] });", "balls: [] });\n  firstOrder = rank(1, 2) + order(2, 1);",
+		"world.tick++;", "world.tick++;\n  world.balls[0].vx += rank(3, 1);")
+	p.edit("b/world.mjs", "x - y", "y - x")
+	p.expect(p.blame(1, "b"), "b/world.mjs", "y - x", true)
+}
+
+// The edited line has the same value. The first difference is in the function that it no longer calls.
+func testRemovedCall(p *project) {
+	const chance = `function chance(outOf) {
+  const scaled = outOf * 1;
+  return random() * scaled < 100;
+}
+function random() {`
+	p.editBoth("world.mjs", "function random() {", chance,
+		"world.tick++;", "world.tick++;\n  const sure = 100;\n  if (!chance(sure)) return;\n  chance(24);")
+	p.edit("b/world.mjs", "!chance(sure)", "sure < 100 && !chance(sure)")
+	p.expect(p.blame(1, "b"), "b/world.mjs", "sure < 100", false)
+}
+
+func testLargeTable(p *project) {
+	var table strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&table, "  kind%d: {\n    moves: [1, -2, 3, 4, 5, 6],\n    bounce: 0.75,\n  },\n", i)
+	}
+	p.editBoth("world.mjs", "const gravity", "const kinds = {\n"+table.String()+"};\nconst gravity",
+		"rules.bounce;", "kinds.kind0.bounce;")
+	p.edit("b/world.mjs", "0.75,\n  },\n  kind1:", "0.5125,\n  },\n  kind1:")
+	p.expect(p.blame(1, "b"), "b/world.mjs", "0.5125", false)
 }
 
 func testValuesAndStack(p *project) {

@@ -8,7 +8,8 @@
 
 const { Splicer, firstSite } = require("./insertions.cjs");
 const { childrenOf, isFunction } = require("./parser.cjs");
-const { hasCall, isExports, isGuarded, isPlainName, isReadByNode, isUpdate, mayBeNative } = require("./syntax.cjs");
+const { hasCall, isConstant, isExports, isGuarded, isPlainName } = require("./syntax.cjs");
+const { isReadByNode, isUpdate, mayBeNative } = require("./syntax.cjs");
 const { keyName, operandsOf } = require("./words.cjs");
 
 /** @import { Node } from "./parser.cjs" */
@@ -32,6 +33,9 @@ const { keyName, operandsOf } = require("./words.cjs");
 
 const conditionals = new Set(["IfStatement", "WhileStatement", "DoWhileStatement", "ForStatement"]);
 
+/** In an object or an array of more characters than this, a constant member has one site, and none inside it. */
+const largeTable = 1_000_000;
+
 class Rewriter {
   /** @type {FoundSite[]} */
   sites = [];
@@ -44,6 +48,8 @@ class Rewriter {
   #function = "";
   /** @type {number | undefined} */
   #parent;
+  /** Where the last large table ends. A game's data would otherwise have millions of sites. */
+  #tableEnd = 0;
 
   /** @param {string} source */
   constructor(source) {
@@ -92,6 +98,7 @@ class Rewriter {
   #visit(node, name) {
     if (!node || isReadByNode(node)) return;
     if (isFunction(node)) return this.#visitFunction(node, node.id ?? name);
+    if (this.#isPassedOver(node)) return;
     switch (node.type) {
       case "BlockStatement":
       case "StaticBlock":
@@ -138,6 +145,14 @@ class Rewriter {
       default:
         return childrenOf(node).forEach((child) => this.#visitPart(node, child));
     }
+  }
+
+  /** @param {Node} node */
+  #isPassedOver(node) {
+    if (node.type !== "ObjectExpression" && node.type !== "ArrayExpression") return false;
+    if (node.end - node.start <= largeTable) return node.start < this.#tableEnd && isConstant(node);
+    this.#tableEnd = Math.max(this.#tableEnd, node.end);
+    return false;
   }
 
   /** @type {(node: Node, part: Node) => void} */

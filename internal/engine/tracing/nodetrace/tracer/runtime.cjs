@@ -97,12 +97,12 @@ function treat(treatment, type) {
 }
 
 /**
- * The hash is odd, so that no sum of equal values is 0, and not linear, so that errors do not cancel.
+ * The result depends on the order of the values, since a fault may only swap two. It is never 0, which means no pass.
  * @type {(site: number, low: number, high: number) => void}
  */
 function addToSum(site, low, high) {
-  const mixed = Math.imul(low ^ Math.imul(high ^ (high >>> 16), 0x85ebca6b), 0x9e3779b1);
-  sums[site] += ((mixed ^ (mixed >>> 15)) << 1) | 1;
+  const mixed = Math.imul((sums[site] + low) ^ Math.imul(high ^ (high >>> 16), 0x85ebca6b), 0x9e3779b1);
+  sums[site] = ((mixed ^ (mixed >>> 15)) + 1) | 0 || 1;
 }
 
 /** @type {(site: number, value: any) => any} */

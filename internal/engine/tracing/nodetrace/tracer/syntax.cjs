@@ -24,6 +24,13 @@ function isUpdate({ type, operator }) {
   return type === "UpdateExpression" || (type === "AssignmentExpression" && !setsItsOperand);
 }
 
+/** @type {(node: Node) => boolean} */
+function isConstant(node) {
+  if (node.type === "Property") return !node.computed && isConstant(node.value);
+  const isMadeOfOthers = ["ObjectExpression", "ArrayExpression", "UnaryExpression"].includes(node.type);
+  return node.type === "Literal" || (isMadeOfOthers && childrenOf(node).every(isConstant));
+}
+
 /** @type {(call: Node) => boolean} */
 function mayBeNative({ callee }) {
   return !(callee.object?.name === "Math" && exactMath.has(callee.property.name));
@@ -52,4 +59,4 @@ function isExports(target, value) {
   return value.type === "ObjectExpression" && target?.object?.name === "module" && target.property.name === "exports";
 }
 
-module.exports = { hasCall, isExports, isGuarded, isPlainName, isReadByNode, isUpdate, mayBeNative };
+module.exports = { hasCall, isConstant, isExports, isGuarded, isPlainName, isReadByNode, isUpdate, mayBeNative };
