@@ -44,7 +44,7 @@ test("a deleted script takes the verdict away until it is back", async () => {
   await editor.says("Could not be checked", "warning");
   await editor.shows(".banner", /cannot be used.*ball\.mjs/s);
   await becomes(() => bench.statusBar.textContent(), /Could not be checked/);
-  await editor.shows(".picture", /Try Again|as recorded/);
+  await editor.shows(".picture", /unpaired/);
   await bench.snapshot("script deleted");
   project.write("ball.mjs", script);
   await editor.says(same, "good");

@@ -98,9 +98,15 @@ export class Workbench {
 
   async command(title: string): Promise<void> {
     await this.pagesLoaded();
-    await this.page.locator(".command-center-center").first().click();
+    await this.clickAndLeave(this.page.locator(".command-center-center").first());
     await this.quickInput.fill(`>${title}`);
     await this.pickRow(title).click();
+  }
+
+  /** A mouse that rested there would bring up a tooltip, which would cover what the click has opened. */
+  private async clickAndLeave(button: Locator): Promise<void> {
+    await button.click();
+    await this.page.mouse.move(0, 0);
   }
 
   /** A webview takes the focus as its page loads, which closes a menu and takes the palette's keys. */
@@ -156,13 +162,13 @@ export class Workbench {
     const notification = center.locator(".notification-list-item").filter({ hasText: text }).first();
     // The center closes by itself when its last notification does, such as one that shows progress.
     await eventually(async () => {
-      if (!(await center.isVisible())) await bell.click();
+      if (!(await center.isVisible())) await this.clickAndLeave(bell);
       assert(await notification.isVisible(), `no notification has ${text}: ${String(await center.allTextContents())}`);
     });
     await act?.(notification);
     // Escape would go to whatever has the focus, such as an editor that has opened meanwhile.
     await eventually(async () => {
-      if (await center.isVisible()) await bell.click();
+      if (await center.isVisible()) await this.clickAndLeave(bell);
       assert(await center.isHidden(), "the notification center stays open");
     });
   }
