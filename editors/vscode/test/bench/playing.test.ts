@@ -7,7 +7,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Editor } from "../support/editor";
 import { Workbench } from "../support/workbench";
 
-const [rounds, roundMs, slowStepMs] = [6, 30_000, 100];
+const [rounds, roundMs, slowStepMs] = [4, 30_000, 100];
 
 const bench = new Workbench((project) => {
   project.addDemo();

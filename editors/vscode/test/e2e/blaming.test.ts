@@ -112,8 +112,8 @@ test("the demo shows its guilty line, and offers no debugger", async () => {
 async function takeManualsPicture(): Promise<void> {
   await clearNotifications(bench);
   for (const view of ["Toggle Panel Visibility", "Toggle Primary Side Bar Visibility", "Toggle Minimap", "Toggle Word Wrap"]) await bench.command(`View: ${view}`);
-  await bench.page.setViewportSize({ width: 1600, height: 900 });
-  await becomes(() => bench.editor().find(".picture svg").getAttribute("width"), /^7\d\d$/);
+  await bench.page.setViewportSize({ width: 1760, height: 900 });
+  await becomes(() => bench.editor().find(".picture svg").getAttribute("width"), /^8\d\d$/);
   await bench.editor().plotIs(/checksums/);
   await bench.page.mouse.move(0, 0);
   await bench.page.screenshot({ path: path.join(repository, "docs/images/editor.png") });

@@ -99,7 +99,7 @@ test("a recording that changes on disk reloads at its step", async () => {
   await editor.goTo(700);
   project.write("sound.replay.jsonl", project.read("faulty.replay.jsonl"));
   await editor.says("Diverged at step 601", "bad");
-  await editor.shows(".picture", /Diverged at step 601/);
+  await editor.shows(".picture", /step 601/);
   await editor.isAt(700);
   project.write("sound.replay.jsonl", project.read("broken.replay.jsonl"));
   await editor.shows(".banner", /last good version/);

@@ -59,13 +59,15 @@ export class Workbench {
     const seen = new Set<string>();
     let count = 0;
     const probe = () => this.project.path(`.probe${count}`);
-    fs.mkdirSync(probe());
+    // A folder that comes and goes at once gives no event, so the Explorer needs the removal of this one too.
+    const lasting = this.project.path(".probe");
+    for (const folder of [lasting, probe()]) fs.mkdirSync(folder);
     await eventually(async () => {
       for (const name of await rows.allInnerTexts()) seen.add(name);
       fs.renameSync(probe(), this.project.path(`.probe${++count}`));
-      assert(seen.size > 1, "VS Code does not watch the folder");
+      assert(seen.size > 2, "VS Code does not watch the folder");
     });
-    fs.rmdirSync(probe());
+    for (const folder of [probe(), lasting]) fs.rmdirSync(folder);
     await becomes(() => rows.count(), 0);
   }
 
