@@ -49,7 +49,7 @@ func (p *Pair) takeReport() (taken bool) {
 		}
 	}
 	p.found.place, p.found.streams, p.found.reported = place, nil, true
-	p.notes.add("reported", "The game itself reports the desync, in %s at line %d.", log.Name, log.Report.Line)
+	p.notes.add("reported", "The game noticed it itself: %s reports a desync in line %d.", log.Name, log.Report.Line)
 	return true
 }
 

@@ -266,7 +266,7 @@ func FuzzTexts(f *testing.F) {
 			bisect(t, peers, Options{})
 		}
 		v := bisect(t, []Side{sides[0], sides[0]}, Options{})
-		if v.Outcome == Diverged && !strings.Contains(v.Notes[0], "game itself reports the desync") && sides[0].File().Log.Report == nil {
+		if v.Outcome == Diverged && !strings.Contains(v.Notes[0], "noticed it itself") && sides[0].File().Log.Report == nil {
 			t.Fatalf("%q differs from itself: %q", a, v.Notes)
 		}
 	})

@@ -165,7 +165,7 @@ func TestANondeterministicTargetIsNamedAndShowsTheFieldsOfAnotherRun(t *testing.
 		t.Errorf("got %+v from %+v", v.Fields, v.Sides)
 	}
 	// Another run excuses nothing, and never stands for a file.
-	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{Ignore: []string{"value"}}), Diverged, 24, 25, -1, "not deterministic", "another run has no difference")
+	expect(t, bisect(t, againstTarget(t, recording, flaky), Options{Ignore: []string{"value"}}), Diverged, 24, 25, -1, "not deterministic", "another run of it did not differ")
 	sparse := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1, StateEvery: 20})
 	expect(t, bisect(t, againstTarget(t, sparse, flaky), Options{}), Diverged, 24, 25, 40, "may be symptoms", "another run")
 	bare := flaky.Record(t, take{Steps: 50, ChecksumEvery: 1})
