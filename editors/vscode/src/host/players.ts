@@ -1,5 +1,4 @@
 import type { CallOptions } from "../shared/bridge";
-import { Failure } from "../shared/failure";
 import type { SideInfo } from "../shared/messages";
 import type { BisectParams, SideLetter, Status } from "../shared/protocol";
 import type { Connection } from "./connection";
@@ -63,10 +62,6 @@ export class Players {
     options: OpenOptions,
     call: CallOptions,
   ): Promise<[Players, Status]> {
-    if (!uri.startsWith("file:")) {
-      const cause = `replayd reads only files on disk, and this is a ${uri.split(":")[0]} document`;
-      throw Failure.of("request", `${cause}. Save a copy, and open that.`);
-    }
     const params = { uri, ...options, targetOptional: true, shown: true };
     const status = await connection.request("replay/open", params, call);
     const players = new Players(connection, status.player, options);
