@@ -181,6 +181,8 @@ test("the debugger gets the editor's new code, outlives the editor, and ends wit
   await (await openBall()).goTo(45);
   await pressF5();
   await bothAt(45);
+  // VS Code leaves State closed if it is told of new values while it opens it.
+  await speedIs((45 / 128) * 0.5);
   bench.project.setBounce("0.25");
   await speedIs((45 / 128) * 0.25);
   bench.project.setBounce("0.5");
