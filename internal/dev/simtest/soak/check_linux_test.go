@@ -47,7 +47,7 @@ func (b *burst) checkError(r *request) error {
 		b.seen.add(refusals)
 	case code == -32802 && r.params["approximate"] == true:
 		b.seen.add("seeks superseded")
-	case code == -32801 && (b.changing || b.restarted || b.closed || withNeighbour):
+	case code == -32801 && (b.changing || b.restarted || b.closed || withNeighbour || b.revives()):
 		b.seen.add("requests that lost their revision")
 	case code == -32803 && says("SIGKILL") && (b.wounded || withNeighbour):
 		b.seen.add(killsReported)
@@ -63,6 +63,12 @@ func (b *burst) checkError(r *request) error {
 		return errors.New("failed with no cause")
 	}
 	return nil
+}
+
+// revives reports whether a request may have started a killed target again, as one for a verdict does.
+func (b *burst) revives() bool {
+	wantsVerdict := func(r *request) bool { return r.name == "bisect" || r.name == "doctor" || r.name == "debugPrepare" }
+	return b.wounded && slices.ContainsFunc(b.requests, wantsVerdict)
 }
 
 // still reports whether only requests can have moved the player since the last status.
