@@ -129,6 +129,8 @@ export class Workbench {
 
   async explorerMenu(names: string[], title: string): Promise<void> {
     await this.pagesLoaded();
+    // An Explorer that has just come into view has no rows yet, and so would seem to have no selection.
+    for (const name of names) await this.file(name).waitFor();
     // Ctrl+click changes the selection without opening the file.
     const selected = await this.page.locator('.explorer-folders-view [aria-selected="true"]').evaluateAll((rows) => rows.map((row) => row.ariaLabel ?? ""));
     const wrong = [...selected.filter((name) => !names.includes(name)), ...names.filter((name) => !selected.includes(name))];
