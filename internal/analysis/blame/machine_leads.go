@@ -116,15 +116,23 @@ func (m *machine) sourceEdits(finders [2]*finder) (leads []*lead, compared map[s
 			case change.IsMoved:
 				why = wasMoved
 			}
-			l := &lead{reason: why}
-			if why == wasEdited && m.isAlike {
-				own := operationsOf(finders[b].codeOf(change.New))
-				l.compilesAlike = own != "" && own == operationsOf(finders[a].codeOf(change.Old))
-			}
+			l := &lead{reason: why, compilesAlike: m.isAlike && why != wasMoved && compilesAlike(finders, change)}
 			leads = finders[side].add(leads, l, statement, change.Line)
 		}
 	}
 	return leads, compared
+}
+
+// compilesAlike reports whether a statement has the operations that it had, or else the block of edits around it does.
+// The block is for a statement that was split in two, or joined with another.
+func compilesAlike(finders [2]*finder, change csource.Change) bool {
+	areAlike := func(before, after []*csource.Statement) bool {
+		own := operationsOf(finders[b].codeOf(after...))
+		return own != "" && own == operationsOf(finders[a].codeOf(before...))
+	}
+	isEdited := change.Old != nil && change.New != nil
+	return isEdited && areAlike([]*csource.Statement{change.Old}, []*csource.Statement{change.New}) ||
+		areAlike(change.OldBlock, change.NewBlock)
 }
 
 // add appends the lead of a statement, if that ran. One with no code, such as a macro, runs where it is used.
@@ -147,9 +155,13 @@ func (f *finder) add(leads []*lead, l *lead, statement *csource.Statement, line 
 }
 
 func (f *finder) codeOf(statements ...*csource.Statement) (code []stretch) {
+	taken := map[fileLine]bool{}
 	for _, s := range statements {
 		for line := s.First; line <= s.Last; line++ {
-			code = append(code, f.stretches[fileLine{s.File.Path, line}]...)
+			if at := (fileLine{s.File.Path, line}); !taken[at] {
+				taken[at] = true
+				code = append(code, f.stretches[at]...)
+			}
 		}
 	}
 	return code

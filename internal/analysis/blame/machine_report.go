@@ -132,6 +132,9 @@ func (m *machine) whyLead(l *lead) string {
 	case differs:
 		return m.whyDifference(l.difference)
 	}
+	if l.compilesAlike {
+		what += " It compiles to much the same operations as before."
+	}
 	switch {
 	case l.event == none:
 		return what + " It did not run before the traces first differ."

@@ -13,13 +13,15 @@ type Change struct {
 	// Line is the first that differs. It is New's, if there is one.
 	Line    int
 	IsMoved bool
+	// OldBlock and NewBlock are the run of differing statements that it is in, before and after.
+	OldBlock, NewBlock []*Statement
 }
 
 // Compare ignores comments, formatting, and braces around statements.
 func Compare(before, after *File) (changes []Change) {
 	// A removal is an old statement, and the changes that stand in its place.
 	type removal struct {
-		old      *Statement
+		Change
 		from, to int
 	}
 	var removed []removal
@@ -27,23 +29,24 @@ func Compare(before, after *File) (changes []Change) {
 		old, added := before.Statements[gap.Start:gap.End], after.Statements[gap.ReplStart:gap.ReplEnd]
 		first := len(changes)
 		for _, s := range added {
-			changes = append(changes, Change{New: s, Line: s.First})
+			changes = append(changes, Change{New: s, Line: s.First, OldBlock: old, NewBlock: added})
 		}
 		for _, s := range old {
 			if !pairWithLikest(s, changes[first:]) {
-				removed = append(removed, removal{s, first, len(changes)})
+				change := Change{Old: s, Line: s.First, OldBlock: old, NewBlock: added}
+				removed = append(removed, removal{change, first, len(changes)})
 			}
 		}
 	}
 	for _, r := range removed {
 		isAdded := func(c Change) bool { return c.Old == nil }
-		isSame := func(c Change) bool { return isAdded(c) && c.New.Text == r.old.Text }
+		isSame := func(c Change) bool { return isAdded(c) && c.New.Text == r.Old.Text }
 		if moved := slices.IndexFunc(changes, isSame); moved >= 0 {
-			changes[moved].Old, changes[moved].IsMoved = r.old, true
+			changes[moved].Old, changes[moved].IsMoved = r.Old, true
 		} else if replacing := slices.IndexFunc(changes[r.from:r.to], isAdded); replacing >= 0 {
-			changes[r.from+replacing].Old = r.old
+			changes[r.from+replacing].Old = r.Old
 		} else {
-			changes = append(changes, Change{Old: r.old, Line: r.old.First})
+			changes = append(changes, r.Change)
 		}
 	}
 	return changes

@@ -92,8 +92,36 @@ func TestNamesAreFollowed(t *testing.T) {
 	}
 }
 
+func TestALibrarysCallChangesWhatItWorksOn(t *testing.T) {
+	const program = `std::mt19937 engine(7);
+void Log::write(int x) { lines++; }
+void step(World *w) {
+    %s
+    w->score = rand() + spread(engine) + w->queue.front() + w->grid[0] + w->log.size;
+}`
+	for statement, want := range map[string]bool{
+		"rand();":                                      true,
+		"int sparkle = rand() % 4;":                    true,
+		"int sparkle = wide(engine);":                  true,
+		"w->queue.push_back(count());":                 true,
+		"std::sort(w->queue.begin(), w->queue.end());": true,
+		"memset(w->grid, 0, 4);":                       true,
+		"int waiting = w->queue.size();":               false,
+		"printf(\"%d\", w->grid[0]);":                  false,
+		"memcpy(shown, w->grid, 4);":                   false,
+		"w->sparks.push_back(w->queue.back());":        false,
+		"w->log.write(1);":                             false,
+	} {
+		file := Parse("a", fmt.Sprintf(program, statement))
+		writesScore := func(s *Statement) bool { return s.Writes([]string{"score"}) }
+		if got := NewProgram([]*File{file}).Reaches(file.At(4)[0], writesScore); got != want {
+			t.Errorf("%s reaches the score: %v", statement, got)
+		}
+	}
+}
+
 func TestAnyTextKeepsItsOrder(t *testing.T) {
-	words := strings.Split("{ } ( ) [ ] ; # define enum if else x y = ++ & * , . : \" ' /* // \\ \n return", " ")
+	words := strings.Split("{ } ( ) [ ] ; # define enum if else x y = ++ & * , . : \" ' /* // \\ \n return sort mt19937 ->", " ")
 	simtest.Property(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(words)).Draw(t, "words"), " ")
 		file := Parse("a", text)

@@ -19,6 +19,13 @@ var (
 	seeders = map[string][]string{
 		"srand": {"rand"}, "srandom": {"random"}, "srand48": {"drand48", "lrand48", "mrand48"},
 	}
+	libraryDraws   = wordSet("rand random drand48 lrand48 mrand48 GetRandomValue SDL_rand SDL_randf")
+	generatorTypes = wordSet(`mt19937 mt19937_64 minstd_rand minstd_rand0 default_random_engine
+		ranlux24 ranlux48 knuth_b`)
+
+	// firstArgumentWriters are the functions of the standard libraries that change what their first argument points to.
+	firstArgumentWriters = wordSet(`memset memcpy memmove strcpy strncpy qsort
+		sort stable_sort shuffle reverse rotate fill swap`)
 )
 
 func (s *Statement) isMember(index int) bool {
@@ -49,6 +56,50 @@ func (s *Statement) Seeds() (functions []string) {
 		functions = append(functions, seeders[t.text]...)
 	}
 	return functions
+}
+
+// definedGenerators returns the names that it declares with the type of one of C++'s random generators.
+func (s *Statement) definedGenerators() (names []string) {
+	for i, t := range s.tokens {
+		if !generatorTypes[t.text] {
+			continue
+		}
+		declared := i + 1
+		for typeDecorations[s.word(declared)] {
+			declared++
+		}
+		if isName(s.word(declared)) {
+			names = append(names, s.word(declared))
+		}
+	}
+	return names
+}
+
+// changedByCall is for a statement that only makes a call, and so must be there to change something.
+// If the callee is a library's, it changes the name at an index, as v.clear() changes v. The index may be -1.
+func (s *Statement) changedByCall() (callee string, changed int) {
+	at := s.find("(") - 1
+	if !s.isCall(at) || jumps[s.word(0)] || s.IsCondition() || len(s.written())+len(s.Defines()) > 0 {
+		return "", -1
+	}
+	callee, changed = s.word(at), -1
+	if s.isMember(at) {
+		changed = s.beforeSubscripts(at - 2)
+	} else if firstArgumentWriters[callee] {
+		changed = s.lastMember(at + 2)
+	}
+	if !isName(s.word(changed)) {
+		return "", -1
+	}
+	return callee, changed
+}
+
+// lastMember follows a.b[i].c from its first name to its last. It stops before a call, as in a.b.begin().
+func (s *Statement) lastMember(index int) int {
+	for next := s.afterSubscripts(index+1) + 1; s.isMember(next) && !s.isCall(next); {
+		index, next = next, s.afterSubscripts(next+1)+1
+	}
+	return index
 }
 
 // Defines returns the macro, the variables, the type or the constants that it declares.
@@ -89,10 +140,7 @@ func (s *Statement) written() (indexes []int) {
 		switch {
 		case t.text == "&" && (s.word(i-1) == "(" || s.word(i-1) == ","),
 			(t.text == "++" || t.text == "--") && isName(s.word(i+1)):
-			target = i + 1
-			for s.word(s.afterSubscripts(target+1)) == "." || s.word(s.afterSubscripts(target+1)) == "->" {
-				target = s.afterSubscripts(target+1) + 1
-			}
+			target = s.lastMember(i + 1)
 		case assignments[t.text]:
 			target = s.beforeSubscripts(i - 1)
 		}

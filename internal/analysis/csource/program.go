@@ -1,18 +1,28 @@
 package csource
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // A Program is some files, with their statements listed by the names in them.
 type Program struct {
 	users     map[name][]*Statement
 	functions map[string][]*function
+	// generators has the names of a library's random generators, which every use of them changes.
+	generators map[string]bool
 }
 
 // NewProgram lists the statements in the order of the files.
 func NewProgram(files []*File) *Program {
-	p := &Program{users: map[name][]*Statement{}, functions: map[string][]*function{}}
+	p := &Program{
+		users: map[name][]*Statement{}, functions: map[string][]*function{}, generators: maps.Clone(libraryDraws),
+	}
 	for _, file := range files {
 		for _, s := range file.Statements {
+			for _, generator := range s.definedGenerators() {
+				p.generators[generator] = true
+			}
 			if s.isHead() {
 				p.functions[s.function.name] = append(p.functions[s.function.name], s.function)
 				continue
@@ -58,7 +68,7 @@ func (p *Program) Reaches(from *Statement, isGoal func(*Statement) bool) (found 
 		if found = found || isGoal(s); found {
 			return nil
 		}
-		for _, changed := range s.changedNames() {
+		for _, changed := range p.changedNames(s) {
 			if !followed[changed] {
 				followed[changed] = true
 				next = append(next, p.users[changed]...)
@@ -71,7 +81,7 @@ func (p *Program) Reaches(from *Statement, isGoal func(*Statement) bool) (found 
 
 // Feeds reports whether a statement is a goal, or changes a name that a goal has.
 func (p *Program) Feeds(s *Statement, isGoal func(*Statement) bool) bool {
-	return isGoal(s) || slices.ContainsFunc(s.changedNames(), func(changed name) bool {
+	return isGoal(s) || slices.ContainsFunc(p.changedNames(s), func(changed name) bool {
 		return slices.ContainsFunc(p.users[changed], isGoal)
 	})
 }
@@ -90,7 +100,7 @@ func search(first *Statement, visit func(*Statement) (next []*Statement)) {
 }
 
 // changedNames has a function's own name if its callers are affected, by a result or through a pointer.
-func (s *Statement) changedNames() (names []name) {
+func (p *Program) changedNames(s *Statement) (names []name) {
 	affectsCallers := s.word(0) == "return"
 	for _, index := range s.written() {
 		names = append(names, s.nameAt(index))
@@ -102,6 +112,14 @@ func (s *Statement) changedNames() (names []name) {
 	}
 	for _, seeded := range s.Seeds() {
 		names = append(names, name{nil, seeded})
+	}
+	for i, t := range s.tokens {
+		if p.generators[t.text] {
+			names = append(names, s.nameAt(i))
+		}
+	}
+	if callee, changed := s.changedByCall(); changed >= 0 && p.functions[callee] == nil {
+		names = append(names, s.nameAt(changed))
 	}
 	if affectsCallers && s.function != nil {
 		names = append(names, name{nil, s.function.name})

@@ -43,6 +43,7 @@ func TestBlame(t *testing.T) {
 			t.Run("one build that reads whole seconds", w.testSeconds)
 			t.Run("one build that seeds rand with a clock", w.testUnseeded)
 			t.Run("one build that reads memory it never wrote", w.testUninitialised)
+			t.Run("an extra draw from rand, long before a harmless edit", w.testHiddenDraw)
 			t.Run("a library", w.testLibrary)
 			t.Run("C++", w.testCPlusPlus)
 			t.Run("callbacks and threads", w.testOtherStyles)
@@ -136,6 +137,18 @@ __attribute__((noinline)) static void bounce(`
 		"w->score += draw(w, 100);", "leave();\n    reward(w);",
 	}})
 	w.blame(t, faulty.dir, "--target", quote(faulty.program())).expect(t, faulty, "reward", firstBounce)
+}
+
+func (w *workshop) testHiddenDraw(t *testing.T) {
+	drawing := []string{
+		"long slowest;", "__attribute__((noinline)) int pick(void) {\n    return rand() % 1000;\n}",
+		"    w->heat += 0.1;", "    if (w->step % 50 == 0) w->score += pick();\n    w->heat += 0.1;",
+	}
+	faulty := w.build(t, recipe{edits: slices.Concat(drawing, []string{
+		"    return rand() % 1000;", "    int drawn = rand();\n    return drawn % 1000;",
+		"= GATE_STEPS;", "= GATE_STEPS;\n        rand(); /*!*/",
+	})})
+	w.compare(t, w.build(t, recipe{edits: drawing}), faulty).expect(t, faulty, "run_gate", 60)
 }
 
 func (w *workshop) testLibrary(t *testing.T) {
