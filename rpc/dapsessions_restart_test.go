@@ -19,10 +19,7 @@ func (d *debugger) stopAtDivergence() {
 }
 
 func TestRestartIsANewLaunchWithTheSameBreakpoints(t *testing.T) {
-	c := start(t, object{"trusted": true})
-	c.configure(object{})
-	path := c.record("a.jsonl")
-	editor := c.show(path)
+	c, path, editor := startWithEditor(t)
 	d := c.debug(10, object{"recording": path})
 	d.request("setFunctionBreakpoints", object{"breakpoints": []object{{"name": "step == 30"}}})
 	d.move("continue", "function breakpoint", 30)

@@ -65,6 +65,15 @@ func (c *client) show(path string) player {
 	return c.openWith(object{"uri": uriOf(path), "shown": true, "targetOptional": true})
 }
 
+// startWithEditor returns a client that shows a new recording.
+func startWithEditor(t *testing.T) (c *client, path string, editor player) {
+	t.Helper()
+	c = start(t, object{"trusted": true})
+	c.configure(object{})
+	path = c.record("a.jsonl")
+	return c, path, c.show(path)
+}
+
 func (p player) isTold(step int) {
 	p.t.Helper()
 	p.event("replay/didMove", fmt.Sprintf(`{"player":%q,"step":%d,"playing":false}`, p.id, step))
@@ -78,11 +87,8 @@ func TestASessionAndItsEditorHaveOnePlayhead(t *testing.T) {
 		"another folder":  {"cwd": t.TempDir()},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := start(t, object{"trusted": true})
-			c.configure(object{})
-			path := c.record("a.jsonl")
+			c, path, editor := startWithEditor(t)
 			launch["recording"] = path
-			editor := c.show(path)
 			editor.do("follow", "follow", true)
 			d := c.debug(10, launch)
 			editor.isTold(10)
@@ -108,10 +114,7 @@ func TestASessionAndItsEditorHaveOnePlayhead(t *testing.T) {
 }
 
 func TestASessionShowsItsOwnStopWhileTheEditorIsElsewhere(t *testing.T) {
-	c := start(t, object{"trusted": true})
-	c.configure(object{})
-	path := c.record("a.jsonl")
-	editor := c.show(path)
+	c, path, editor := startWithEditor(t)
 	d := c.debug(10, object{"recording": path})
 	value := func() string {
 		answer := d.request("evaluate", object{"expression": "state.value"})
@@ -220,10 +223,7 @@ func TestShutdownEndsASessionWithItsOwnHost(t *testing.T) {
 }
 
 func TestASessionRunsWhileItsEditorPlays(t *testing.T) {
-	c := start(t, object{"trusted": true})
-	c.configure(object{})
-	path := c.record("a.jsonl")
-	editor := c.show(path)
+	c, path, editor := startWithEditor(t)
 	d := c.debug(10, object{"recording": path})
 	editor.do("speed", "speed", 0)
 
@@ -240,10 +240,7 @@ func TestASessionRunsWhileItsEditorPlays(t *testing.T) {
 }
 
 func TestASessionHasItsEditorsComparison(t *testing.T) {
-	c := start(t, object{"trusted": true})
-	c.configure(object{})
-	path := c.record("a.jsonl")
-	editor := c.show(path)
+	c, path, editor := startWithEditor(t)
 	editor.do("bisect", "against", counter("--drift=20"))
 	d := c.debug(0, object{"recording": path})
 	d.stopAtDivergence()
@@ -259,10 +256,7 @@ func TestASessionHasItsEditorsComparison(t *testing.T) {
 }
 
 func TestALaunchKeepsAComparisonOfItsOwn(t *testing.T) {
-	c := start(t, object{"trusted": true})
-	c.configure(object{})
-	path := c.record("a.jsonl")
-	editor := c.show(path)
+	c, path, editor := startWithEditor(t)
 	d := c.debug(0, object{"recording": path, "other": c.record("b.jsonl", "--drift=60")})
 	editor.do("bisect", "against", counter("--drift=20"))
 	d.stopAtDivergence()

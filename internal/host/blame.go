@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/replayd/replayd/internal/analysis/blame"
 	"github.com/replayd/replayd/internal/analysis/compare"
@@ -25,11 +26,16 @@ func (p *Player) Blame(ctx context.Context, c Comparison) (result blame.Result, 
 		return blame.Result{}, err
 	}
 	err = p.withSides(ctx, c, func(ctx context.Context, sides []compare.Side) (err error) {
+		var obstacle error
 		if kept := p.goodCodeFor(c, sides, verdict); kept != nil {
-			result, err = p.blameEdits(ctx, kept, sides[1], verdict)
+			result, obstacle = p.blameEdits(ctx, kept, sides[1], verdict)
 		}
-		if err == nil && result.Origin == nil {
+		if result.Origin == nil {
 			result, err = blame.Blame(ctx, sides, verdict, p.host.blameOptions())
+		}
+		if result.Origin == nil && obstacle != nil {
+			result.Add(note.New("keptCodeUnusable",
+				"Your code as it was when this recording last passed could not be used as side a: %v", obstacle))
 		}
 		return cmp.Or(changedUnder(sides), err)
 	})
@@ -82,7 +88,7 @@ func (p *Player) goodCodeFor(c Comparison, sides []compare.Side, verdict compare
 	return kept
 }
 
-// blameEdits has kept code stand in for the recording. It gives no origin if that does not reproduce the recording.
+// blameEdits has kept code stand in for the recording. It fails if that does not reproduce the recording.
 func (p *Player) blameEdits(
 	ctx context.Context, kept *targets.KeptCode, present compare.Side, verdict compare.Verdict,
 ) (blame.Result, error) {
@@ -90,14 +96,14 @@ func (p *Player) blameEdits(
 	pool := p.host.project(p.spec()).pool
 	restored, err := kept.Restore(ctx, targets.Options{Timeout: p.host.options.Timeout, Pool: pool})
 	if err != nil {
-		return blame.Result{}, context.Cause(ctx)
+		return blame.Result{}, err
 	}
 	defer restored.Close()
 	file := *present.File()
 	file.Run = runs.New(file.Recording, restored.Source, runs.Options{FromStart: true})
 	defer file.Run.Close()
 	if !compare.RunsAs(ctx, file.AsRecorded(), *verdict.Step) {
-		return blame.Result{}, context.Cause(ctx)
+		return blame.Result{}, errors.New("it does not give the recorded checksums now")
 	}
 	options := p.host.blameOptions()
 	options.PresentPlace = restored.PresentPlace

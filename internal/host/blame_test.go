@@ -129,8 +129,26 @@ func TestKeptCodeThatDoesNotReproduceTheRecordingGivesNoLine(t *testing.T) {
 	w.write("shared/rules.mjs", strings.Replace(puckRules, "-0.8", "-0.7", 1))
 	w.recordPuck()
 	w.write("shared/rules.mjs", strings.Replace(puckRules, "-0.8", "-0.9", 1))
-	if result := w.blamePuck(); result.Outcome != compare.Diverged || result.Origin != nil {
-		t.Errorf("got %s, with the origin %+v", result.Headline, result.Origin)
+	w.requireNoLineBecause("does not give the recorded checksums")
+}
+
+func TestKeptCodeThatDoesNotStartIsExplained(t *testing.T) {
+	w := newPuckGame(t)
+	w.requirePuckPasses()
+	w.must(os.Rename(w.path("game/level.png"), w.path("game/rink.png")))
+	w.write("game/main.mjs", strings.Replace(puckMain, "level.png", "rink.png", 1))
+	w.write("shared/rules.mjs", strings.Replace(puckRules, "-0.8", "-0.9", 1))
+	w.requireNoLineBecause("level.png")
+}
+
+func (w *workspace) requireNoLineBecause(cause string) {
+	w.Helper()
+	result := w.blamePuck()
+	if result.Outcome != compare.Diverged || result.Origin != nil {
+		w.Fatalf("got %s, with the origin %+v", result.Headline, result.Origin)
+	}
+	if !strings.Contains(strings.Join(result.Notes, "\n"), cause) {
+		w.Errorf("no note says %q: %q", cause, result.Notes)
 	}
 }
 

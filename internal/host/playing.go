@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/replayd/replayd/internal/base/panics"
+	"github.com/replayd/replayd/internal/engine/runs"
 	"github.com/replayd/replayd/replay"
 )
 
@@ -34,11 +35,9 @@ type pace struct {
 	took      time.Duration
 }
 
-// after returns the pace after a move. It rises gradually, since one quick step says little about the next.
+// after returns the pace after a move.
 func (p pace) after(steps int, took time.Duration) pace {
-	fits := float64(steps) * float64(longestMove) / float64(took+1)
-	most := min(fits, float64(max(p.mostSteps, 4*steps)))
-	return pace{mostSteps: max(int(most), 1), took: took}
+	return pace{mostSteps: runs.StepsThatFit(longestMove, steps, took, p.mostSteps), took: took}
 }
 
 // playToEnd returns early when ctx ends, which is a pause.

@@ -1,9 +1,9 @@
 package doctor
 
 // A run that differs once proves little, since the target may differ by chance.
-// So a plain run and the script are repeated in turn, each up to the comparison
+// So a straight run and the script are repeated in turn, each up to the comparison
 // that failed. The script gets the blame only if it differs every time and the
-// plain run never does. Both stop at the same step, which also gives the two
+// straight run never does. Both stop at the same step, which also gives the two
 // states for the finding's fields.
 
 import (
@@ -99,7 +99,7 @@ func (v variation) judge(first outcome, repeats int) verdict {
 	}
 	if repeats < needed {
 		finding := newFinding(Nondeterministic, first.step,
-			"%s differs from a plain run at step %d, but only in %d of %d tries, so the fault comes and goes.",
+			"%s differs from a straight run at step %d, but only in %d of %d tries, so the fault comes and goes.",
 			v.subject, first.step, repeats+1, confirmations+1)
 		return verdict{result: Failed, detail: "differs now and then", findings: []Finding{finding}, varies: true}
 	}
@@ -116,7 +116,7 @@ func (v variation) judge(first outcome, repeats int) verdict {
 		where += ", in state that no checksum covers"
 	}
 	finding := newFinding(v.cause, first.step,
-		"%s differs from a plain run %s. Fresh runs agree up to there.", v.subject, where)
+		"%s differs from a straight run %s. Fresh runs agree up to there.", v.subject, where)
 	finding.SnapshotStep = snapshotStep
 	return failed(finding)
 }

@@ -326,7 +326,7 @@ func TestTheClockExplainsPlainRunsThatDifferLater(t *testing.T) {
 		d.mergeIntoClock()
 		d.mergeRepeats()
 		if found := slices.Concat(d.verdicts[pace].findings, d.verdicts["second-run"].findings); len(found) != 1 || found[0].Cause != want || (want == Nondeterministic) != (len(found[0].Hints) == 1) {
-			t.Errorf("with plain runs that differ at step %d, got %+v", flakyAt, found)
+			t.Errorf("with straight runs that differ at step %d, got %+v", flakyAt, found)
 		}
 	}
 }

@@ -12,7 +12,7 @@ func (v *verdict) dropFindings(why string) {
 }
 
 // mergeIntoClock is for a target that time is known to change. A slow call is a
-// pause too, and so is a busy machine during a plain run.
+// pause too, and so is a busy machine during a straight run.
 func (d *doctor) mergeIntoClock() {
 	clockIn, finding := d.findFirst(hasCause(WallClock))
 	if finding == nil {
@@ -29,7 +29,7 @@ func (d *doctor) mergeIntoClock() {
 	}
 }
 
-// mergeRepeats leaves one experiment's findings for each cause. If plain runs differ, it leaves only that.
+// mergeRepeats leaves one experiment's findings for each cause. If straight runs differ, it leaves only that.
 func (d *doctor) mergeRepeats() {
 	unstableIn, unstable := d.findFirst(isUnstable)
 	best := map[Cause]string{}
@@ -100,10 +100,10 @@ func hasCause(cause Cause) func(Finding) bool {
 	return func(f Finding) bool { return f.Cause == cause }
 }
 
-// isUnstable reports whether the finding is that the checksums of plain runs differ.
+// isUnstable reports whether the finding is that the checksums of straight runs differ.
 func isUnstable(f Finding) bool { return f.Cause == Nondeterministic || f.Cause == UnstableChecksum }
 
-// runsDiffer says which experiment showed that plain runs differ.
+// runsDiffer says which experiment showed that straight runs differ.
 func runsDiffer(experiment string) string {
 	if experiment == freshRuns {
 		return "fresh runs already differ"

@@ -13,7 +13,7 @@ import (
 	"github.com/replayd/replayd/replay/diverge"
 )
 
-// tryFreshRuns compares plain runs in fresh processes. It also sets the straight
+// tryFreshRuns compares straight runs in fresh processes. It also sets the straight
 // run that the other experiments are compared with.
 func (d *doctor) tryFreshRuns(ctx context.Context, share time.Duration) (verdict, error) {
 	timelines := make([]replay.Timeline, d.Repeat)
@@ -69,7 +69,7 @@ func (d *doctor) freshTimeline(ctx context.Context, last int, allowed time.Durat
 	return timeline.Timeline(), err
 }
 
-// freshRunsDiffer is the verdict of any experiment that sees two plain runs differ at a step.
+// freshRunsDiffer is the verdict of any experiment that sees two straight runs differ at a step.
 func (d *doctor) freshRunsDiffer(ctx context.Context, step int) verdict {
 	return failed(d.unstableFinding(ctx, step, "Two fresh runs"))
 }

@@ -86,7 +86,7 @@ func (d *doctor) startSecondReplay(ctx context.Context) (await func() outcome) {
 // leavesRecording is for a divergence of a target that has a fault.
 func (d *doctor) leavesRecording(step int) verdict {
 	if _, finding := d.findFirst(hasCause(IncompleteSnapshot)); finding != nil {
-		finding.addHint("plainRunDiverges", "A plain run also differs from the recording by step %d. "+
+		finding.addHint("plainRunDiverges", "A straight run also differs from the recording by step %d. "+
 			"This fault explains that only if the live game restored a snapshot.", step)
 	}
 	return verdict{result: Failed, detail: fmt.Sprintf("the target differs from the recording by step %d", step)}

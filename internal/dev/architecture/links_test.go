@@ -13,8 +13,6 @@ import (
 )
 
 var (
-	link       = regexp.MustCompile(`\]\(([^)\s:]*?)(?:#([^)\s]+))?\)`)
-	code       = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
 	heading    = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	notInASlug = regexp.MustCompile(`[^\pL\pN _-]`)
 )
@@ -36,14 +34,14 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 			return err
 		}
 		page, err := os.ReadFile(path)
-		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(string(page), ""), -1) {
+		for _, link := range simtest.Links(string(page)) {
 			target := path
-			if match[1] != "" {
-				target = filepath.Join(filepath.Dir(path), match[1])
+			if link.Path != "" {
+				target = filepath.Join(filepath.Dir(path), link.Path)
 			}
 			content, _ := os.ReadFile(target)
-			if _, missing := os.Stat(target); missing != nil || match[2] != "" && !slices.Contains(anchors(content), match[2]) {
-				t.Errorf("%s has a broken link: %s", path, match[0])
+			if _, missing := os.Stat(target); missing != nil || link.Anchor != "" && !slices.Contains(anchors(content), link.Anchor) {
+				t.Errorf("%s has a broken link: %+v", path, link)
 			}
 		}
 		return err

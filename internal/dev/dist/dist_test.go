@@ -3,10 +3,14 @@ package main
 import (
 	"archive/zip"
 	"io/fs"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/replayd/replayd/internal/dev/simtest"
 )
 
 // .ci/try-release unpacks and uses the host's archive. These are the parts that it cannot see.
@@ -20,6 +24,22 @@ func TestNoticesFollowThePlatformAndCoverTheFonts(t *testing.T) {
 	}
 	if strings.Contains(string(text), "pgregory.net/rapid") {
 		t.Error("the notices name a module that only tests use")
+	}
+}
+
+func TestAnArchiveHasWhatItsManualLinksTo(t *testing.T) {
+	files := pages(simtest.Root(t))
+	for _, page := range files {
+		if path.Ext(page.name) != ".md" {
+			continue
+		}
+		for _, link := range simtest.Links(string(page.content)) {
+			target := path.Join(path.Dir(page.name), link.Path)
+			isThere := func(f file) bool { return f.name == target || strings.HasPrefix(f.name, target+"/") }
+			if link.Path != "" && !slices.ContainsFunc(files, isThere) {
+				t.Errorf("%s links to %s, which is not in the archive", page.name, target)
+			}
+		}
 	}
 }
 

@@ -38,23 +38,28 @@ func (r release) compile(p platform) string {
 	return path
 }
 
-// manual returns the files that are the same in every archive.
-func (r release) manual() (files []file) {
-	add := func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			files = append(files, file{name, must(os.ReadFile(name)), 0o644})
+// pages returns the manual, the SDKs that are copied into a game, and the examples that the manual links to.
+func pages(root string) (files []file) {
+	listed := run(root, nil, "git", "ls-files", "-z", "--",
+		"LICENSE", "README.md", "CHANGELOG.md", "docs", "editors/vscode/src/shared/protocol.ts",
+		"sim/c/README.md", "sim/c/replayd.h", "sim/node/README.md",
+		"sim/examples", ":!*_test.go", ":!*/testdata/*", ":!*/.gitignore")
+	names := strings.Split(strings.TrimSuffix(string(listed), "\x00"), "\x00")
+	check(fs.WalkDir(csharp.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, "sim/csharp/"+name)
 		}
 		return err
+	}))
+	for _, name := range names {
+		files = append(files, file{name, must(os.ReadFile(filepath.Join(root, name))), 0o644})
 	}
-	roots := []string{
-		"LICENSE", "README.md", "CHANGELOG.md", "docs", "sim/c/README.md", "sim/c/replayd.h", "sim/node/README.md",
-	}
-	for _, entry := range must(csharp.Files.ReadDir(".")) {
-		roots = append(roots, "sim/csharp/"+entry.Name())
-	}
-	for _, root := range roots {
-		check(fs.WalkDir(os.DirFS("."), root, add))
-	}
+	return files
+}
+
+// manual returns the files that are the same in every archive.
+func (r release) manual() []file {
+	files := pages(".")
 	program := r.compile(host)
 	for _, shell := range []struct{ name, file string }{
 		{"bash", "replayd.bash"}, {"zsh", "_replayd"}, {"fish", "replayd.fish"}, {"powershell", "replayd.ps1"},

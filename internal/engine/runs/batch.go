@@ -33,8 +33,14 @@ func (w *Walker) sizeNextBatch(count int, took time.Duration) {
 	if w.source.Timeout > 0 {
 		allowed = min(allowed, w.source.Timeout/20)
 	}
-	fits := float64(count) * float64(allowed) / float64(took+1)
 	longest := LongestBatch(w.source.Capabilities, w.recording().Header().Setup(), w.source.Timeout)
-	largest := min(max(w.batchSize, count*4), longest)
-	w.batchSize = max(int(min(fits, float64(largest))), 1)
+	w.batchSize = max(min(StepsThatFit(allowed, count, took, w.batchSize), longest), 1)
+}
+
+// StepsThatFit returns how many steps should fit into some time, going by how long the last ones took.
+// It rises only gradually from the last estimate, since one quick step says little about the next.
+func StepsThatFit(allowed time.Duration, steps int, took time.Duration, lastEstimate int) int {
+	fits := float64(steps) * float64(allowed) / float64(took+1)
+	most := min(fits, float64(max(lastEstimate, 4*steps)))
+	return max(int(most), 1)
 }
