@@ -20,9 +20,12 @@ export class Analysis<Report> {
     return { ...this.current, outdated: this.current.report !== undefined && !isCurrent };
   }
 
-  /** The old report stays until there is a new one. */
-  async run(): Promise<void> {
-    if (this.running) return;
+  /**
+   * The old report stays until there is a new one.
+   * Returns whether there is: the analysis may fail, be cancelled, or be running already.
+   */
+  async run(): Promise<boolean> {
+    if (this.running) return false;
     const running = new AbortController();
     this.running = running;
     const { report } = this.current;
@@ -33,12 +36,16 @@ export class Analysis<Report> {
     const answer = await this.analyse({ signal: running.signal, onProgress }).catch(
       (error: unknown) => Failure.from(error),
     );
-    if (this.running !== running) return;
+    if (this.running !== running) return false;
     this.running = undefined;
-    if (answer instanceof Failure) return this.set({ running: false, report, problem: answer.problem });
+    if (answer instanceof Failure) {
+      this.set({ running: false, report, problem: answer.problem });
+      return false;
+    }
     // The daemon reloads before it begins, and fails the request if it reloads again.
     this.analysed = this.revision();
     this.set({ running: false, report: answer });
+    return true;
   }
 
   cancel(): void {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { test } from "node:test";
 import { clearNotifications, pressInNotification } from "../support/notifications";
+import { isRunning } from "../support/processes";
 import { recordStarter, setUpGame, starterVerdict } from "../support/starter";
 import { Tools } from "../support/tools";
 import { becomes } from "../support/wait";
@@ -175,11 +175,6 @@ test("Cancel ends a game behind a launcher, though both ignore signals", async (
   await bench.notified("Nothing was recorded");
   await becomes(() => isRunning(Number(project.read("pid"))), false);
 });
-
-function isRunning(id: number): boolean {
-  // A process that has ended, and that nothing has waited for, has the state Z.
-  return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(id)], { encoding: "utf8" }).stdout);
-}
 
 test("a terminal has the bundled program", async () => {
   await typeInTerminal("replayd --version");

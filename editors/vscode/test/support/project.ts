@@ -33,6 +33,10 @@ export class Project {
     return execFileSync(this.program, args, { cwd: this.dir, env: this.env, encoding: "utf8" });
   }
 
+  node(...args: string[]): string {
+    return execFileSync(process.execPath, args, { cwd: this.dir, env: this.env, encoding: "utf8" });
+  }
+
   /** Adds sound.replay.jsonl and faulty.replay.jsonl, of 1800 steps, which part at step 601. */
   addDemo(): void {
     this.replayd("demo", "--json", "--dir", ".");
@@ -46,7 +50,7 @@ export class Project {
   }
 
   recordBall(name: string): void {
-    this.write(name, execFileSync(process.execPath, [this.path("ball.mjs"), "--record"]));
+    this.write(name, this.node("ball.mjs", "--record"));
   }
 
   setBounce(value: string): void {
