@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { test } from "node:test";
+import { Debugger } from "../support/debugger";
 import { clearNotifications } from "../support/notifications";
 import { repository } from "../support/project";
 import { retype, sourceLine, valuesBeside } from "../support/source";
@@ -15,6 +16,7 @@ import { Workbench } from "../support/workbench";
 const [sound, faulty] = ["this.x = 5;", "this.x = 4.75;"];
 
 const bench = new Workbench(() => undefined);
+const debug = new Debugger(bench);
 
 const find = (selector: string, options?: { hasText: string }) => bench.page.locator(selector, options);
 const lineOf = (text: string) => bench.project.read(game).split("\n").findIndex((line) => line.includes(text)) + 1;
@@ -24,8 +26,8 @@ async function debugAtLine(click: Promise<void>, line: number): Promise<void> {
   await becomes(() => find(".debug-call-stack .stack-frame .line-number").first().innerText(), new RegExp(`^${line}:`));
   await becomes(() => find(".debug-call-stack").innerText(), /Step 155/);
   await bench.snapshot(`stopped at ${line}`);
-  await find(".debug-toolbar .codicon-debug-disconnect").first().click();
-  await find(".debug-toolbar").waitFor({ state: "hidden" });
+  await debug.tool("debug-disconnect");
+  await debug.ended();
   await becomes(() => find(".glyph-margin-widgets [class*=codicon-debug-breakpoint]").count(), 0);
   await bench.command("View: Show Explorer");
 }

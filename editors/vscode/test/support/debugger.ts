@@ -48,8 +48,12 @@ export class Debugger {
     return this.find(".debug-variables .monaco-list-row").filter({ has: label }).first();
   }
 
+  value(name: string): Promise<string> {
+    return this.variable(name).locator(".value").innerText();
+  }
+
   shows(name: string, value: RegExp): Promise<void> {
-    return becomes(() => this.variable(name).locator(".value").innerText(), value);
+    return becomes(() => this.value(name), value);
   }
 
   breakpoint(text: string): Locator {
