@@ -11,7 +11,13 @@ export class Project {
   readonly root = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "replayd-")));
   readonly dir = path.join(this.root, "game");
   // Without HISTFILE, a terminal's shell writes nothing as it ends, by when the folder is being removed.
-  readonly env = { ...process.env, HOME: this.root, HISTFILE: "", XDG_CONFIG_HOME: path.join(this.root, "config"), XDG_DATA_HOME: path.join(this.root, "data") };
+  readonly env = {
+    ...process.env,
+    HOME: this.root,
+    HISTFILE: "",
+    XDG_CONFIG_HOME: path.join(this.root, "config"),
+    XDG_DATA_HOME: path.join(this.root, "data"),
+  };
 
   constructor(readonly program = path.resolve("bin/replayd")) {
     fs.mkdirSync(this.dir);

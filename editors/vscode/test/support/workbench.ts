@@ -9,7 +9,12 @@ import { Project } from "./project";
 import { becomes, eventually, patienceMs } from "./wait";
 
 const chromiumFlags = [
-  ..."--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split(" "),
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
@@ -39,11 +44,15 @@ export class Workbench {
 
   private async start(restricted: boolean): Promise<void> {
     const url = await this.server.start(restricted);
-    this.browser = await chromium.launch({ executablePath: findProgram("REPLAYD_CHROMIUM", "chromium", "chromium-browser", "google-chrome"), args: chromiumFlags });
+    const executablePath = findProgram("REPLAYD_CHROMIUM", "chromium", "chromium-browser", "google-chrome");
+    this.browser = await chromium.launch({ executablePath, args: chromiumFlags });
     this.page = await this.browser.newPage({ viewport: { width: 1360, height: 860 } });
     this.page.setDefaultTimeout(patienceMs);
     this.page.on("pageerror", ({ stack = "" }) => stack.includes("dist/webview") && this.pageErrors.push(stack));
-    this.page.on("console", (message) => message.type() === "error" && message.location().url.includes("dist/webview") && this.pageErrors.push(message.text()));
+    this.page.on("console", (message) => {
+      const isOurs = message.location().url.includes("dist/webview");
+      if (isOurs && message.type() === "error") this.pageErrors.push(message.text());
+    });
     await this.page.goto(url);
     await this.page.locator(".explorer-folders-view").waitFor();
     await this.extensionsKnown();
@@ -132,9 +141,11 @@ export class Workbench {
     // An Explorer that has just come into view has no rows yet, and so would seem to have no selection.
     for (const name of names) await this.file(name).waitFor();
     // Ctrl+click changes the selection without opening the file.
-    const selected = await this.page.locator('.explorer-folders-view [aria-selected="true"]').evaluateAll((rows) => rows.map((row) => row.ariaLabel ?? ""));
-    const wrong = [...selected.filter((name) => !names.includes(name)), ...names.filter((name) => !selected.includes(name))];
-    for (const name of wrong) await this.file(name).click({ modifiers: ["ControlOrMeta"] });
+    const selectedRows = this.page.locator('.explorer-folders-view [aria-selected="true"]');
+    const selected = await selectedRows.evaluateAll((rows) => rows.map((row) => row.ariaLabel ?? ""));
+    const unwanted = selected.filter((name) => !names.includes(name));
+    const missing = names.filter((name) => !selected.includes(name));
+    for (const name of [...unwanted, ...missing]) await this.file(name).click({ modifiers: ["ControlOrMeta"] });
     await this.file(names[0] ?? "").click({ button: "right" });
     await this.page.getByRole("menuitem", { name: title }).hover();
     // A menu ignores clicks for a moment after it opens, but not keys.
