@@ -72,15 +72,6 @@ export function clamp(value: number, low: number, high: number): number {
   return Math.min(Math.max(value, low), high);
 }
 
-export function isDark(): boolean {
-  const { classList } = document.body;
-  return !classList.contains("vscode-light") && !classList.contains("vscode-high-contrast-light");
-}
-
-export function onThemeChange(listener: () => void): void {
-  new MutationObserver(listener).observe(document.body, { attributeFilter: ["class", "data-vscode-theme-id"] });
-}
-
 interface Drag {
   move(event: PointerEvent): void;
   end(event: PointerEvent): void;

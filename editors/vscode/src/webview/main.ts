@@ -9,8 +9,11 @@ import { Plot } from "./plot/plot";
 import { problemBanners } from "./problem";
 import { sash } from "./sash";
 import { Scene } from "./scene/scene";
+import { defineSideColours } from "./theme";
 import * as playback from "./transport/playback";
 import { transport } from "./transport/transport";
+
+defineSideColours();
 
 const plot = new Plot();
 const inspector = new Inspector({

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
+import { sideColours } from "../../shared/colours";
 import { canDebugOrigin, currentOrigin, judgementOf, valuesOf } from "../../shared/origin";
 import { visible, visibleLine } from "../../shared/plain";
-import type { Origin } from "../../shared/protocol";
+import type { Origin, SideLetter } from "../../shared/protocol";
 import type { Editors } from "../editors";
 import type { Session } from "../session";
 import { locate } from "./places";
@@ -23,10 +24,7 @@ export class OriginMarks implements vscode.CodeLensProvider {
     backgroundColor: new vscode.ThemeColor("editor.rangeHighlightBackground"),
     overviewRulerColor: new vscode.ThemeColor("editorOverviewRuler.errorForeground"),
   });
-  private readonly values = {
-    a: valueDecoration("#005cb8", "#4daafc"),
-    b: valueDecoration("#a84300", "#ff9d45"),
-  };
+  private readonly values = { a: valueDecoration("a"), b: valueDecoration("b") };
   private readonly disposables: { dispose(): unknown }[];
 
   constructor(private readonly editors: Editors) {
@@ -96,12 +94,11 @@ export class OriginMarks implements vscode.CodeLensProvider {
   }
 }
 
-/** The colours are those that the editor's page has for a side. */
-function valueDecoration(onLight: string, onDark: string): vscode.TextEditorDecorationType {
+function valueDecoration(side: SideLetter): vscode.TextEditorDecorationType {
   return vscode.window.createTextEditorDecorationType({
     after: { margin: "0 0 0 2ch" },
-    light: { after: { color: onLight } },
-    dark: { after: { color: onDark } },
+    light: { after: { color: sideColours[side].light } },
+    dark: { after: { color: sideColours[side].dark } },
   });
 }
 

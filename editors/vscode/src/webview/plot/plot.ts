@@ -1,9 +1,10 @@
 import type { Panel, PlotRequest, PlotResult, Theme } from "../../shared/protocol";
 import { sentence } from "../../shared/wording";
-import { clamp, fill, h, iconButton, isDark, onKeys, onThemeChange, setAttributes, setText, textButton } from "../dom";
+import { clamp, fill, h, iconButton, onKeys, setAttributes, setText, textButton } from "../dom";
 import { call, remembered, session } from "../host";
 import { Refresher } from "../refresher";
 import { Tabs } from "../tabs";
+import { isDark, onThemeChange } from "../theme";
 import { zoomSpan, type Span } from "./axis";
 import { PlotOverlay } from "./overlay";
 

@@ -1,10 +1,11 @@
 import type { Drawing, Field, Moment, Shape } from "../../shared/protocol";
 import { plural, sentence } from "../../shared/wording";
-import { fillIfChanged, h, iconButton, onThemeChange, setText, type Child } from "../dom";
+import { fillIfChanged, h, iconButton, setText, type Child } from "../dom";
 import { call, remembered, session } from "../host";
 import { sides } from "../moment";
 import { Refresher } from "../refresher";
 import { letterOf, sideKey } from "../side";
+import { onThemeChange } from "../theme";
 import { bounds, centre, entityAt, fit, shapesOfField, toScreen, toWorld } from "./geometry";
 import type { Box, Camera, Size } from "./geometry";
 import { navigate, zoomBy, zoomStep } from "./navigation";
