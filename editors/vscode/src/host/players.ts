@@ -1,4 +1,5 @@
 import type { CallOptions } from "../shared/bridge";
+import { clamp } from "../shared/clamp";
 import type { SideInfo } from "../shared/messages";
 import type { BisectParams, SideLetter, Status } from "../shared/protocol";
 import type { Connection } from "./connection";
@@ -74,7 +75,7 @@ export class Players {
     const { connection, own: player } = this;
     if (transport) {
       const { speed, loop, follow } = transport;
-      const step = Math.min(Math.max(transport.step, status.firstStep), status.lastStep);
+      const step = clamp(transport.step, status.firstStep, status.lastStep);
       await Promise.allSettled([
         connection.request("replay/speed", { player, speed }),
         connection.request("replay/loop", { player, loop }),

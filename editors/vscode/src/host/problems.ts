@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { EditorProblem } from "../shared/failure";
+import { isHarmless, type EditorProblem } from "../shared/failure";
 import { visible } from "../shared/plain";
 import type { Verdict } from "../shared/protocol";
 import { explain, verdictDetail } from "../shared/wording";
@@ -36,23 +36,16 @@ export class Problems {
   }
 }
 
+/** Where in its file a problem is, or else the file's start. */
+export function positionOf(problem?: EditorProblem): vscode.Position {
+  return new vscode.Position((problem?.line ?? 1) - 1, (problem?.column ?? 1) - 1);
+}
+
 function faults(recording: vscode.Uri, problems: (EditorProblem | undefined)[]): Finding[] {
   return problems.flatMap((problem): Finding[] => {
-    if (
-      !problem ||
-      problem.kind === "noTarget" ||
-      problem.kind === "log" ||
-      problem.kind === "untrusted" ||
-      problem.kind === "daemon"
-    )
-      return [];
-    const position = new vscode.Position((problem.line ?? 1) - 1, (problem.column ?? 1) - 1);
-    return [
-      [
-        problem.path ? vscode.Uri.file(problem.path) : recording,
-        diagnostic(explain(problem, vscode.workspace.isTrusted), position),
-      ],
-    ];
+    if (!problem || isHarmless(problem) || problem.kind === "daemon") return [];
+    const file = problem.path ? vscode.Uri.file(problem.path) : recording;
+    return [[file, diagnostic(explain(problem, vscode.workspace.isTrusted), positionOf(problem))]];
   });
 }
 

@@ -19,6 +19,11 @@ export interface EditorProblem
   kind: Problem["kind"] | "daemon";
 }
 
+/** Whether a problem only says why no target is run, with nothing broken. */
+export function isHarmless({ kind }: EditorProblem): boolean {
+  return kind === "noTarget" || kind === "log" || kind === "untrusted";
+}
+
 export class Failure extends Error implements FailureData {
   constructor(
     readonly code: number,

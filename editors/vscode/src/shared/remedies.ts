@@ -10,6 +10,7 @@ export interface Button<Action = HostAction | "showTargetLog"> {
 
 const runAgain: Button = { label: "Run Again", action: "runAgain" };
 const openAsText: Button = { label: "Open as Text", action: "openAsText" };
+const compareWithFile: Button = { label: "Compare with Another File", action: "compareWithFile" };
 const openConfig: Button = { label: "Open replayd.json", action: "openConfig" };
 
 /** Whether a remedy is an option for reading a log, which the editor sets in replayd.json. */
@@ -46,12 +47,9 @@ function buttonsForKind(kind: EditorProblem["kind"], trusted: boolean): Button[]
   const trust: Button = { label: "Manage Workspace Trust", action: "manageTrust" };
   switch (kind) {
     case "log":
-      return [{ label: "Compare with Another File", action: "compareWithFile" }];
+      return [compareWithFile];
     case "noTarget":
-      return [
-        trusted ? { label: "Set Up a Target", action: "setUpTarget" } : trust,
-        { label: "Compare with Another File", action: "compareWithFile" },
-      ];
+      return [trusted ? { label: "Set Up a Target", action: "setUpTarget" } : trust, compareWithFile];
     case "untrusted":
       return [trusted ? { label: "Allow…", action: "allowConfig" } : trust, openConfig];
     case "config":

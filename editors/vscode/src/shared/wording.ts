@@ -18,6 +18,19 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function fieldsDiffer(count: number): string {
+  return `${plural(count, "field")} ${count === 1 ? "differs" : "differ"}`;
+}
+
+/** A field and both of its values, on three lines. */
+export function fieldText(path: string, a: string | null, b: string | null): string {
+  return `${path || "state"}\n  A: ${a ?? "missing"}\n  B: ${b ?? "missing"}`;
+}
+
+export function shorten(text: string, mostCharacters: number): string {
+  return text.length > mostCharacters ? `${text.slice(0, mostCharacters)}…` : text;
+}
+
 export function sentence(text: string): string {
   // A message may begin with a file's name, whose case matters.
   return /^[a-z]+ /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
@@ -31,17 +44,17 @@ export function verdictDetail(verdict: Verdict): string {
   const blame =
     odd.length === 0 ? "" : `${odd.join(" and ")} ${odd.length === 1 ? "is the odd one" : "are the odd ones"} out`;
   const shifted = verdict.sides.flatMap(({ name, shift }) => (shift ? [`${name} is shifted by ${shift}`] : []));
-  return [blame, whatDiffers(verdict), ...shifted].filter(Boolean).join(". ");
+  const finding = verdict.outcome === "same" ? whatWasCompared(verdict) : whatDiffers(verdict);
+  return [blame, finding, ...shifted].filter(Boolean).join(". ");
 }
 
-function whatDiffers({ outcome, unfinished, fields, fieldCount, fieldsStep, step, parts, compared }: Verdict): string {
-  if (outcome === "same" && unfinished)
-    return `Compared from step ${compared.from} to ${compared.to}, but the recording has no end`;
-  if (outcome === "same" && compared.count === 0) return "";
-  if (outcome === "same")
-    return compared.count === 1
-      ? `Compared at step ${compared.to}`
-      : `Compared from step ${compared.from} to ${compared.to}`;
+function whatWasCompared({ unfinished, compared: { from, to, count } }: Verdict): string {
+  if (unfinished) return `Compared from step ${from} to ${to}, but the recording has no end`;
+  if (count === 0) return "";
+  return count === 1 ? `Compared at step ${to}` : `Compared from step ${from} to ${to}`;
+}
+
+function whatDiffers({ outcome, fields, fieldCount, fieldsStep, step, parts }: Verdict): string {
   if (outcome === "unknown") return "";
   const first = fields[0];
   if (!first) return parts.length > 0 ? `In ${parts.join(", ")}` : "";

@@ -1,4 +1,4 @@
-import { onKeys, type KeyHandler } from "./dom";
+import { onKeys, type KeyHandler } from "./events";
 
 /** The keys that both the transport and widgets such as tabs, trees and buttons have a use for. */
 const contested = new Set([" ", "ArrowLeft", "ArrowRight"]);

@@ -1,4 +1,4 @@
-import type { EditorProblem } from "../shared/failure";
+import { isHarmless, type EditorProblem } from "../shared/failure";
 import { asProblems, buttonsFor, setsLogOption, type Button } from "../shared/remedies";
 import { explain } from "../shared/wording";
 import { fillIfChanged, h, icon, textButton } from "./dom";
@@ -50,16 +50,16 @@ export function problemBanners(showTargetLog: () => void): HTMLElement {
 
   function banner({ title, problem }: Notice): HTMLElement {
     const { trusted, failure } = session.state;
-    const mild = problem.kind === "noTarget" || problem.kind === "log" || problem.kind === "untrusted";
+    const severity = isHarmless(problem) ? "info" : failure ? "error" : "warning";
     const [cause = "", ...output] = explain(problem, trusted).split("\n");
     const buttons = buttonsFor(problem, trusted).map((button, index) => {
       const style = index === 0 ? "primary" : "secondary";
       return textButton(button.label, () => apply(button, problem), style);
     });
     return h(
-      `div.banner.${mild ? "info" : failure ? "error" : "warning"}`,
-      { role: mild ? "note" : "alert" },
-      icon(problem.kind === "untrusted" ? "shield" : mild ? "info" : failure ? "error" : "warning"),
+      `div.banner.${severity}`,
+      { role: severity === "info" ? "note" : "alert" },
+      icon(problem.kind === "untrusted" ? "shield" : severity),
       h(
         "div.words",
         {},

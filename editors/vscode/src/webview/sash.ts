@@ -1,4 +1,6 @@
-import { clamp, h, onDrag, onKeys, setAttributes } from "./dom";
+import { clamp } from "../shared/clamp";
+import { h, setAttributes } from "./dom";
+import { onDrag, onKeys } from "./events";
 import { remembered } from "./host";
 
 const [narrowest, widest] = [20, 80];

@@ -1,4 +1,5 @@
-import { h, onKeys, setAttributes } from "./dom";
+import { h, setAttributes } from "./dom";
+import { onKeys } from "./events";
 
 /** A row of tabs. Hidden ones are passed over. */
 export class Tabs<Id extends string> {

@@ -6,6 +6,7 @@ import { plainText } from "../../shared/plain";
 import { withTarget, type TargetEntry } from "../config/edits";
 import { configFor, editConfig } from "../config/file";
 import { runProgram } from "../launch";
+import { positionOf } from "../problems";
 import type { Services } from "../services";
 import type { Session } from "../session";
 import { askForCommand, requireTrust } from "./prompts";
@@ -58,20 +59,14 @@ export async function allowConfig({ context }: Services, session: Session): Prom
   const { noTarget } = session.state.status ?? {};
   if (noTarget?.kind !== "untrusted" || !noTarget.path || !requireTrust()) return;
   const detail = "They run with your rights, so read the file first. replayd asks again when it changes.";
-  if (
-    !(await vscode.window.showWarningMessage(
-      `Allow the commands in ${plainText(noTarget.path)}?`,
-      { modal: true, detail },
-      "Allow",
-    ))
-  )
-    return;
+  const question = `Allow the commands in ${plainText(noTarget.path)}?`;
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Allow"))) return;
   await runProgram(context, ["trust", noTarget.path]);
   await session.runAgain();
 }
 
 export async function showAt(uri: vscode.Uri, problem?: EditorProblem): Promise<void> {
-  const position = new vscode.Position((problem?.line ?? 1) - 1, (problem?.column ?? 1) - 1);
+  const position = positionOf(problem);
   await vscode.commands.executeCommand("vscode.openWith", uri, "default", {
     selection: new vscode.Range(position, position),
     viewColumn: vscode.ViewColumn.Beside,

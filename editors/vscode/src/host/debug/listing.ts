@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { clamp } from "../../shared/clamp";
 
 const language = "replayd-inputs";
 
@@ -60,7 +61,7 @@ function rowOf(document: vscode.TextDocument, step: number): number {
   const last = document.lineCount - 1;
   const stepAt = (row: number) => Number(/^step (\d+)/.exec(document.lineAt(Math.min(row, last)).text)?.[1]);
   const row = Math.floor((step - stepAt(0)) / (stepAt(1) - stepAt(0))) || 0;
-  return Math.min(Math.max(row, 0), last);
+  return clamp(row, 0, last);
 }
 
 /** A listing's URI names its session, so the breakpoints of an earlier one would stop unseen. */

@@ -19,7 +19,7 @@ import { yieldingFrame } from "./frame";
 import { describeOutcome } from "./outcome";
 
 /** A target that dies takes its debug session with it, a moment before the daemon can say why. */
-const lastWordsMs = 2000;
+const exitReportMs = 2000;
 
 /** What to debug. */
 interface Request {
@@ -94,12 +94,12 @@ async function debugStep(services: Services, request: Request, replaced: AbortSi
     if (!hasBreakpoint && !(await Promise.race([askToRun(debuggee), aborted(over)]))) return undefined;
     await attachment.settled(replaced);
     if (over.aborted) return undefined;
-    const abandoned = aborted(attachment.ended).then(() => setTimeout(lastWordsMs, undefined));
+    const abandoned = aborted(attachment.ended).then(() => setTimeout(exitReportMs, undefined));
     const run = () => Promise.race([connection.request("replay/debugRun", held), aborted(replaced), abandoned]);
     return await yieldingFrame(run);
   } finally {
     // Detaching comes first, as a process that a debugger holds may not be able to end.
-    await Promise.race([attachment.stop(), setTimeout(lastWordsMs)]);
+    await Promise.race([attachment.stop(), setTimeout(exitReportMs)]);
     // It fails only if the player has gone, and the process with it.
     await connection.request("replay/debugEnd", held).catch(() => undefined);
   }

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { visible } from "../../shared/plain";
 import type { Verdict, VerifiedRecording } from "../../shared/protocol";
-import { explain, plural, verdictDetail } from "../../shared/wording";
+import { explain, fieldText, plural, shorten, verdictDetail } from "../../shared/wording";
 
 const showDivergenceCommand = "replayd.showDivergence";
 const [mostFields, mostCharacters] = [10, 200];
@@ -37,13 +37,12 @@ function asCode(line: string): string {
 
 function describeEvidence(verdict: Verdict): string {
   const { fields, fieldCount, pair, sides, details } = verdict;
-  const short = (value: string | null) =>
-    value === null ? "missing" : value.length > mostCharacters ? `${value.slice(0, mostCharacters)}…` : value;
+  const short = (value: string | null) => value && shorten(value, mostCharacters);
   const shown = fields.slice(0, mostFields);
   return [
     verdictDetail(verdict),
     `A: ${sides[pair[0]]?.label}\nB: ${sides[pair[1]]?.label}`,
-    shown.map(({ path, a, b }) => `${path || "state"}\n  A: ${short(a)}\n  B: ${short(b)}`).join("\n"),
+    shown.map(({ path, a, b }) => fieldText(path, short(a), short(b))).join("\n"),
     fieldCount > shown.length && `and ${plural(fieldCount - shown.length, "more field")}`,
     ...details.map(({ text }) => text),
   ]

@@ -1,5 +1,5 @@
 import type { Field, Moment } from "../../shared/protocol";
-import { plural, sentence } from "../../shared/wording";
+import { fieldsDiffer, fieldText, sentence } from "../../shared/wording";
 import { fillIfChanged, h, textButton } from "../dom";
 import { session } from "../host";
 import { sides } from "../moment";
@@ -7,7 +7,7 @@ import { describeOrigin, letterOf, sideKey } from "../side";
 import { isNumberText } from "../text";
 import { seek } from "../transport/playback";
 import { paneRefresher, type Pane } from "./pane";
-import { fieldValues } from "./readings";
+import { fieldValues, mostFields } from "./readings";
 import { Rows } from "./rows";
 
 /** What the rest of the editor can do with a field. */
@@ -24,9 +24,6 @@ interface Listing {
   fields?: Field[];
 }
 
-/** The likeliest origins come first, and nobody reads further than this. */
-const mostRows = 200;
-
 const plottable = ({ a, b }: Field) => isNumberText(a) || isNumberText(b);
 
 /** The fields in which the sides differ at the playhead, with both values. */
@@ -39,7 +36,7 @@ export function differencesPane({ plot, highlight }: FieldActions): Pane {
     attributes: (field) => ({ title: tooltip(field) }),
     activate: (field) => plottable(field) && plot(field.path, field.pathB),
     select: highlight,
-    text: ({ path, a, b }) => `${path}\n  A: ${a ?? "missing"}\n  B: ${b ?? "missing"}`,
+    text: ({ path, a, b }) => fieldText(path, a, b),
   });
   const element = h("div.pane.differences", {}, legend, note, rows.element);
 
@@ -53,7 +50,7 @@ export function differencesPane({ plot, highlight }: FieldActions): Pane {
       `${text} `,
       typeof link === "number" && textButton(`Go to step ${link}`, () => seek(link), "link"),
     ]);
-    rows.show(fields.slice(0, mostRows));
+    rows.show(fields.slice(0, mostFields));
   }
 
   const refresher = paneRefresher(() => Promise.resolve(render()), () => undefined);
@@ -69,11 +66,11 @@ function listing(moment: Moment): Listing {
     return { text: `No field differs at step ${step}.`, link };
   }
   if (comparable) {
-    const cut = fieldCount > mostRows ? `; these are the first ${mostRows}` : "";
-    return { text: `${count(fieldCount)} at step ${step}${cut}.`, fields };
+    const cut = fieldCount > mostFields ? `; these are the first ${mostFields}` : "";
+    return { text: `${fieldsDiffer(fieldCount)} at step ${step}${cut}.`, fields };
   }
   if (step === verdict?.step && verdict.fieldsStep !== null) {
-    const text = `${lacking(moment)}. ${count(verdict.fieldCount)} at step ${verdict.fieldsStep}.`;
+    const text = `${lacking(moment)}. ${fieldsDiffer(verdict.fieldCount)} at step ${verdict.fieldsStep}.`;
     return { text, link: verdict.fieldsStep, fields: verdict.fields };
   }
   const advice = "For every step, compare with the build that recorded it.";
@@ -89,8 +86,4 @@ function lacking({ sides, step }: Moment): string {
   const [only, other] = sides.filter(({ stateFrom }) => !stateFrom);
   if (!only) return `The target is not deterministic, and another run shows no difference at step ${step}`;
   return !other ? `${only.name} has no state of step ${step}` : `Neither side has a state of step ${step}`;
-}
-
-function count(fields: number): string {
-  return `${plural(fields, "field")} ${fields === 1 ? "differs" : "differ"}`;
 }

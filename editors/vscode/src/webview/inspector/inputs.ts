@@ -1,4 +1,5 @@
 import type { InputRow, PairedInputs } from "../../shared/protocol";
+import { shorten } from "../../shared/wording";
 import { h, icon, setAttributes, setText, type Child } from "../dom";
 import { call, session } from "../host";
 import { letterOf, letters } from "../side";
@@ -98,8 +99,7 @@ function values(entry: Entry): Child[] {
 }
 
 function plainValue(value: string): HTMLElement {
-  const start = value.length > mostCharacters ? `${value.slice(0, mostCharacters)}…` : value;
-  return h("span.value", {}, ...breakable(start));
+  return h("span.value", {}, ...breakable(shorten(value, mostCharacters)));
 }
 
 function text({ a, b, shown }: Entry): string {

@@ -1,13 +1,10 @@
-import type { Excerpt, Verdict } from "../../shared/protocol";
-import { plural } from "../../shared/wording";
+import type { Excerpt, SideLetter, Verdict } from "../../shared/protocol";
+import { fieldsDiffer } from "../../shared/wording";
 import { fillIfChanged, h, type Child } from "../dom";
 import { session } from "../host";
-import { sideBadge } from "../side";
+import { letters, sideBadge } from "../side";
 import type { Pane } from "./pane";
-import { fieldValues } from "./readings";
-
-/** The likeliest origins come first, and nobody reads further than this. */
-const mostFields = 200;
+import { fieldValues, mostFields } from "./readings";
 
 /** The lines at which two logs or dumps differ, and their fields. */
 export function linesPane(): Pane {
@@ -22,7 +19,7 @@ export function linesPane(): Pane {
 
 function content({ lines, sides, pair, fields, fieldCount }: Verdict): Child[] {
   const position = lines?.position ? `, ${lines.stream} number ${lines.position} of the step` : "";
-  const excerpts = (["a", "b"] as const).map((side, index) => {
+  const excerpts = letters.map((side, index) => {
     const excerpt = lines?.[side];
     const name = sides[pair[index] ?? index]?.name ?? "";
     if (!excerpt) return undefined;
@@ -30,7 +27,7 @@ function content({ lines, sides, pair, fields, fieldCount }: Verdict): Child[] {
     return excerptOf(side, `${name}:${excerpt.line}${remark}`, excerpt);
   });
   const shown = fields.slice(0, mostFields);
-  const heading = `${plural(fieldCount, "field")} ${fieldCount === 1 ? "differs" : "differ"}`;
+  const heading = fieldsDiffer(fieldCount);
   return [
     h("div.excerpts", {}, ...excerpts),
     shown.length > 0 && h("h2", {}, heading, fieldCount > shown.length && `; these are the first ${shown.length}`),
@@ -38,7 +35,7 @@ function content({ lines, sides, pair, fields, fieldCount }: Verdict): Child[] {
   ];
 }
 
-function excerptOf(side: "a" | "b", title: string, { first, line, text, lacks }: Excerpt): HTMLElement {
+function excerptOf(side: SideLetter, title: string, { first, line, text, lacks }: Excerpt): HTMLElement {
   const rows = text.map((each, index) => {
     const differs = first + index === line && !lacks;
     const number = h("span.number", {}, String(first + index));

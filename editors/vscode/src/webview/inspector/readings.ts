@@ -1,12 +1,16 @@
 // Two sides' values, one under the other, with what differs marked.
 
 import type { Field, SideLetter } from "../../shared/protocol";
+import { shorten } from "../../shared/wording";
 import { h, icon, type Child } from "../dom";
 import { sideBadge } from "../side";
 import { describeDifference, splitAtDifference } from "../text";
 
 /** Of a long value, this much is shown of the difference and on either side of it. */
 const mostCharacters = 300;
+
+/** A list of differing fields has no more. The likeliest origins come first, and nobody reads further. */
+export const mostFields = 200;
 
 /** Lets a path wrap between its parts, and compact JSON after its commas. */
 export function breakable(text: string, at = /(?<=,)/): Child[] {
@@ -21,9 +25,8 @@ export function pathName(path: string): HTMLElement {
 export function marked(side: SideLetter, own: string, other: string): Child[] {
   const [before, differing, after] = splitAtDifference(own, other);
   const start = before.length > mostCharacters ? `…${before.slice(-mostCharacters)}` : before;
-  const cut = (text: string) => (text.length > mostCharacters ? `${text.slice(0, mostCharacters)}…` : text);
-  const mark = differing !== "" && h(`mark.${side}`, {}, ...breakable(cut(differing)));
-  return [...breakable(start), mark, ...breakable(cut(after))];
+  const mark = differing !== "" && h(`mark.${side}`, {}, ...breakable(shorten(differing, mostCharacters)));
+  return [...breakable(start), mark, ...breakable(shorten(after, mostCharacters))];
 }
 
 /** Give a side's own value as the other's if nothing is to be marked. */

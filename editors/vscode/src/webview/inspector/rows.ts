@@ -1,4 +1,6 @@
-import { clamp, fillIfChanged, h, onKeys, setAttributes, type Child } from "../dom";
+import { clamp } from "../../shared/clamp";
+import { fillIfChanged, h, setAttributes, type Child } from "../dom";
+import { onKeys } from "../events";
 import { call } from "../host";
 
 interface RowKind<T> {

@@ -1,5 +1,6 @@
 import { plural } from "../../shared/wording";
-import { h, onKeys, setAttributes, setText } from "../dom";
+import { h, setAttributes, setText } from "../dom";
+import { onKeys } from "../events";
 import { remembered, session } from "../host";
 import { closed, flatten, rangesFor, type Line, type Opened } from "./outline";
 import { paneRefresher, type Pane } from "./pane";

@@ -1,6 +1,7 @@
 // How one line of the state looks.
 
 import type { Difference, Row } from "../../shared/protocol";
+import { fieldText } from "../../shared/wording";
 import { h, icon, type Child } from "../dom";
 import { sideBadge } from "../side";
 import type { Line } from "./outline";
@@ -53,7 +54,7 @@ function isOneKind({ a, b }: Difference): boolean {
 export function lineText(line: StateLine): string {
   if (line.kind === "more") return "";
   const { path, value, differs } = line.row;
-  return differs ? `${path}\n  A: ${differs.a ?? "missing"}\n  B: ${differs.b ?? "missing"}` : `${path} = ${value}`;
+  return differs ? fieldText(path, differs.a, differs.b) : `${path} = ${value}`;
 }
 
 export function lineHint(line: StateLine): string | undefined {

@@ -1,3 +1,4 @@
+import { clamp } from "../../shared/clamp";
 import type { Layout } from "../../shared/protocol";
 
 export interface Span {
@@ -12,7 +13,7 @@ export function xOfStep({ left, right, from, to }: Layout, step: number): number
 
 export function stepAtX({ left, right, from, to }: Layout, x: number): number {
   const cell = Math.floor(((x - left) / (right - left)) * (to - from + 1));
-  return Math.min(Math.max(from + cell, from), to);
+  return clamp(from + cell, from, to);
 }
 
 const fewestSteps = 4;
@@ -21,6 +22,6 @@ const fewestSteps = 4;
 export function zoomSpan(shown: Span, whole: Span, centre: number, factor: number): Span | undefined {
   const width = Math.max(Math.round((shown.to - shown.from) * factor), fewestSteps);
   if (width >= whole.to - whole.from) return undefined;
-  const from = Math.min(Math.max(centre - Math.floor(width / 2), whole.from), whole.to - width);
+  const from = clamp(centre - Math.floor(width / 2), whole.from, whole.to - width);
   return { from, to: from + width };
 }

@@ -1,13 +1,13 @@
+import { clamp } from "../../shared/clamp";
 import type { Layout, StepChecksums } from "../../shared/protocol";
-import { clamp, fill, h, onDrag } from "../dom";
+import { fill, h } from "../dom";
+import { clickSlack, onDrag } from "../events";
 import { call, session } from "../host";
 import { Refresher } from "../refresher";
 import { badgeAmong } from "../side";
 import { mover } from "../transport/playback";
 import { stepAtX, xOfStep, type Span } from "./axis";
 import { ClickSeek } from "./clickSeek";
-
-const clickSlack = 4;
 
 /** What lies over the daemon's picture: the playhead, the pointer's step with its checksums, and a drag. */
 export class PlotOverlay {

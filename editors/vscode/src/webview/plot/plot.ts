@@ -1,6 +1,8 @@
+import { clamp } from "../../shared/clamp";
 import type { Panel, PlotRequest, PlotResult, Theme } from "../../shared/protocol";
 import { sentence } from "../../shared/wording";
-import { clamp, fill, h, iconButton, onKeys, setAttributes, setText, textButton } from "../dom";
+import { fill, h, iconButton, setAttributes, setText, textButton } from "../dom";
+import { onKeys } from "../events";
 import { call, remembered, session } from "../host";
 import { Refresher } from "../refresher";
 import { Tabs } from "../tabs";

@@ -1,3 +1,4 @@
+import { clamp } from "../../shared/clamp";
 import type { Field, Shape } from "../../shared/protocol";
 
 export interface Box {
@@ -59,7 +60,7 @@ export function toWorld(camera: Camera, size: Size, x: number, y: number): [numb
 
 /** Zooms so that the world's point under a pixel stays there. */
 export function zoomAt(camera: Camera, size: Size, x: number, y: number, factor: number): Camera {
-  const scale = Math.min(Math.max(camera.scale * factor, 1e-9), 1e12);
+  const scale = clamp(camera.scale * factor, 1e-9, 1e12);
   const [worldX, worldY] = toWorld(camera, size, x, y);
   const kept = camera.scale / scale;
   return { x: worldX + (camera.x - worldX) * kept, y: worldY + (camera.y - worldY) * kept, scale };

@@ -1,4 +1,4 @@
-import { onDrag, onKeys } from "../dom";
+import { clickSlack, onDrag, onKeys } from "../events";
 import { zoomAt, type Camera, type Size } from "./geometry";
 
 interface Viewport {
@@ -9,7 +9,6 @@ interface Viewport {
   pick(x: number, y: number): void;
 }
 
-const clickSlack = 4;
 const keyPan = 40;
 export const zoomStep = 1.4;
 

@@ -7,7 +7,7 @@ type Move =
   | { method: "replay/step" | "replay/frame"; params: { count: number } };
 
 /** A rough seek that takes longer gives way to a newer one. Quicker ones finish, so that the picture keeps moving. */
-const patienceMs = 1000;
+const slowSeekMs = 1000;
 
 /** Moves the playhead, one request at a time. Only a seek takes the place of the moves that wait. */
 export class Mover {
@@ -15,9 +15,9 @@ export class Mover {
   progress?: string;
   error?: string;
   private waiting: Move[] = [];
-  private flying?: { move: Move; since: number };
+  private sent?: { move: Move; since: number };
   private readonly refresher = new Refresher(
-    (signal) => this.fly(signal),
+    (signal) => this.sendNext(signal),
     ({ message }) => {
       this.error = message;
       this.changed.fire();
@@ -28,19 +28,19 @@ export class Mover {
 
   /** The step that is being sought, if one is. */
   get destination(): number | undefined {
-    const move = this.waiting.at(-1) ?? this.flying?.move;
+    const move = this.waiting.at(-1) ?? this.sent?.move;
     return move?.method === "replay/seek" ? move.params.step : undefined;
   }
 
   get busy(): boolean {
-    return this.waiting.length > 0 || this.flying !== undefined;
+    return this.waiting.length > 0 || this.sent !== undefined;
   }
 
   seek(step: number, approximate = false): void {
-    const { flying } = this;
-    const slow = flying && Date.now() - flying.since > patienceMs;
+    const { sent } = this;
+    const slow = sent && Date.now() - sent.since > slowSeekMs;
     // An exact seek may have to wait for the whole straight run.
-    const exact = flying?.move.method === "replay/seek" && !flying.move.params.approximate;
+    const exact = sent?.move.method === "replay/seek" && !sent.move.params.approximate;
     this.waiting = [{ method: "replay/seek", params: { step, approximate } }];
     if (exact || slow) this.refresher.restart();
     else this.refresher.request();
@@ -61,12 +61,12 @@ export class Mover {
     this.refresher.cancel();
   }
 
-  private async fly(signal: AbortSignal): Promise<void> {
+  private async sendNext(signal: AbortSignal): Promise<void> {
     const move = this.waiting.shift();
     if (!move) return;
     if (this.waiting.length > 0) this.refresher.request();
     this.error = undefined;
-    this.flying = { move, since: Date.now() };
+    this.sent = { move, since: Date.now() };
     const onProgress = (message: string) => {
       this.progress = message;
       this.changed.fire();
@@ -74,7 +74,7 @@ export class Mover {
     try {
       await this.send(move, { signal, onProgress });
     } finally {
-      this.flying = this.progress = undefined;
+      this.sent = this.progress = undefined;
       this.changed.fire();
     }
   }

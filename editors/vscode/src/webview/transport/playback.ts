@@ -1,8 +1,8 @@
 // What the user can do to the playhead, from any part of the editor.
 
+import { clamp } from "../../shared/clamp";
 import { Failure } from "../../shared/failure";
 import type { Status } from "../../shared/protocol";
-import { clamp } from "../dom";
 import { call, session } from "../host";
 import { Mover } from "./mover";
 import { Setting } from "./setting";

@@ -1,4 +1,6 @@
-import { clamp, h, onDrag, onKeys, setAttributes } from "../dom";
+import { clamp } from "../../shared/clamp";
+import { h, setAttributes } from "../dom";
+import { onDrag, onKeys } from "../events";
 import { session } from "../host";
 import { mover, scrub, seek, stepBy } from "./playback";
 

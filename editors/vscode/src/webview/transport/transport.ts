@@ -1,6 +1,7 @@
 import { canDebug } from "../../shared/origin";
 import { sentence } from "../../shared/wording";
-import { fillIfChanged, h, icon, iconButton, onKeys, setAttributes, setText, textButton, type Child } from "../dom";
+import { fillIfChanged, h, icon, iconButton, setAttributes, setText, textButton, type Child } from "../dom";
+import { onKeys } from "../events";
 import { act, session } from "../host";
 import { clockTime } from "../text";
 import * as playback from "./playback";
