@@ -2,7 +2,7 @@ import type { HostAction, SessionState } from "../shared/messages";
 import { canDebug, currentOrigin } from "../shared/origin";
 import { asProblems } from "../shared/remedies";
 import { describeChange, summarise } from "../shared/wording";
-import { fillIfChanged, h, icon, iconButton, setText, textButton } from "./dom";
+import { fillIfChanged, h, icon, iconButton, setAttributes, setText, textButton } from "./dom";
 import { act, session } from "./host";
 import { noteList } from "./notes";
 import { originCard } from "./origin";
@@ -37,7 +37,7 @@ export function header(showDivergence: () => void): HTMLElement {
     fillIfChanged(mark, summary.icon, () => [icon(summary.icon)]);
     setText(headline, summary.headline);
     setText(detail, summary.detail);
-    detail.title = summary.detail;
+    setAttributes(detail, { title: summary.detail });
     setText(change, check.running ? "" : describeChange(check));
     const offered = offers(session.state);
     fillIfChanged(actions, offered, () => offered.map(button));

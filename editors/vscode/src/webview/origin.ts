@@ -3,7 +3,7 @@ import { canDebugOrigin, currentOrigin, judgementOf, placesOf } from "../shared/
 import type { BlameResult, Frame, Origin, Suspect } from "../shared/protocol";
 import { asProblems } from "../shared/remedies";
 import { explain, plural, sentence } from "../shared/wording";
-import { fillIfChanged, h, icon, iconButton, setText, textButton, type Child } from "./dom";
+import { fillIfChanged, h, icon, iconButton, setAttributes, setText, textButton, type Child } from "./dom";
 import { act, call, session } from "./host";
 import { reading } from "./inspector/readings";
 import { noteContent } from "./notes";
@@ -80,6 +80,6 @@ function placeLink(origin: Origin, place: Frame): HTMLElement {
   const index = placesOf(origin).indexOf(place);
   const name = place.file.split(/[/\\]/).at(-1);
   const link = textButton(`${name}:${place.line}`, () => void call("editor/showPlace", { index }), "link");
-  link.title = place.file;
+  setAttributes(link, { title: place.file });
   return link;
 }

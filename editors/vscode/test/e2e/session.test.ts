@@ -145,9 +145,10 @@ test("Restart takes launch.json as it is now", async () => {
 });
 
 test("a Restart whose build fails says why, and ends the session", async () => {
-  project.setBounce("0.75 +");
+  // The build quotes this line, which must not become a link.
+  project.setBounce("[press](command:replayd.demo)");
   await debug.tool("debug-restart");
-  await bench.notified(/could not restart.*build.*failed/i);
+  await bench.notified(/could not restart.*build.*failed.*\[press\] \(command:replayd\.demo\)/is);
   await debug.ended();
   await bench.editor().isAt(30);
 });

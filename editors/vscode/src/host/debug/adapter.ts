@@ -1,6 +1,6 @@
 import { Emitter } from "../../shared/emitter";
 import { Failure } from "../../shared/failure";
-import { visible } from "../../shared/plain";
+import { plainText } from "../../shared/plain";
 import type { Connection } from "../connection";
 import type { DapMessage } from "./messages";
 
@@ -67,15 +67,16 @@ export class DaemonAdapter {
     this.pass({ type: "event", event: "terminated" });
   }
 
+  /** VS Code shows important output as a notification. */
   private notify(text: string): void {
-    this.pass({ type: "event", event: "output", body: { category: "important", output: `${text}\n` } });
+    this.pass({ type: "event", event: "output", body: { category: "important", output: `${plainText(text)}\n` } });
   }
 
   /** Ends the session in VS Code, which would otherwise wait for its answers. */
   private lose(reason: string): void {
     if (this.lostBecause) return;
     this.lostBecause = reason;
-    this.notify(`The debug session has ended, because ${visible(reason)}. Press F5 to start another.`);
+    this.notify(`The debug session has ended, because ${reason}. Press F5 to start another.`);
     for (const request of this.unanswered.values()) this.answerAlone(request);
     this.pass({ type: "event", event: "terminated" });
   }

@@ -104,7 +104,7 @@ export class Plot {
   private update(): void {
     const request = this.request();
     for (const panel of ["divergence", "field"] as const) this.tabs.button(panel).hidden = !this.available(panel);
-    this.tabs.button("field").title = this.field.value ?? "";
+    setAttributes(this.tabs.button("field"), { title: this.field.value });
     this.tabs.mark(request.panels[0]);
     this.whole.hidden = request.from === undefined;
     this.figure.classList.toggle("outdated", session.state.check.running && session.status?.reloading === true);
