@@ -26,7 +26,9 @@ export function originCard(): HTMLElement {
 function content(state: SessionState, progress: HTMLElement): Child[] {
   const { running, problem, report, outdated } = state.blame ?? {};
   if (running) return [h("div.title", {}, icon("loading"), progress, textButton("Cancel", forget, "link"))];
-  if (problem) return [title(h("strong", {}, "The search failed")), h("p", {}, explain(problem, state.trusted))];
+  if (problem) {
+    return [title(h("strong", {}, "The search for the line failed")), h("p", {}, explain(problem, state.trusted))];
+  }
   if (!report || outdated) return [];
   const origin = currentOrigin(state);
   const notes = newNotes(report, state).map((note) => h("p.meaning", {}, ...noteContent(note)));

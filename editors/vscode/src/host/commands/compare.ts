@@ -21,7 +21,7 @@ export async function compareSelected(services: Services, uris: vscode.Uri[]): P
 }
 
 export async function compareWithFile(services: Services, uri: vscode.Uri): Promise<void> {
-  const other = await chooseRecording(services, "Compare with", uri);
+  const other = await chooseRecording(services, "Compare with Another File", uri);
   if (other) await bisect(services, uri, { others: [other.toString()] });
 }
 

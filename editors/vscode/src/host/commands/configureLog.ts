@@ -46,7 +46,7 @@ export async function configureLog({ daemon }: Services, session: Session, probl
     ...options.filter(({ label }) => label === action),
     ...options.filter(({ label }) => label !== action),
   ];
-  const chosen = await vscode.window.showQuickPick(items, { title: "Which option settles it?" });
+  const chosen = await vscode.window.showQuickPick(items, { title: "Set an Option for Reading the Log" });
   if (!chosen) return;
   const { prompt, read } = questions[chosen.option];
   const answer = await vscode.window.showInputBox({

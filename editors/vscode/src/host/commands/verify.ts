@@ -30,7 +30,7 @@ export async function verify(services: Services, uris: vscode.Uri[]): Promise<vo
     }
   });
   const [first, second] = results;
-  if (!first) throw new Error("there are no recordings to verify");
+  if (!first) throw new Error(`there are no recordings to verify in ${uris.map(({ fsPath }) => fsPath).join(", ")}`);
   void (second ? announceMany(results) : announceOne(first, services.trusted()));
 }
 

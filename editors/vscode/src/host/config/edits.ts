@@ -17,7 +17,9 @@ const options = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
 function checkedList<Entry>(text: string, key: "targets" | "read"): (Partial<Entry> | null)[] {
   const errors: ParseError[] = [];
   const entries = (parse(text, errors, { allowTrailingComma: true }) as Record<string, unknown> | null)?.[key] ?? [];
-  if (errors.length > 0 || !Array.isArray(entries)) throw new Error("replayd.json has errors; mend them first");
+  if (errors.length > 0 || !Array.isArray(entries)) {
+    throw new Error("replayd.json has errors, so it was not changed. Correct them, and try again");
+  }
   return entries as (Partial<Entry> | null)[];
 }
 

@@ -49,8 +49,10 @@ export class Attachment {
     const verified = () => this.readiness.flatMap(({ verified }) => verified);
     if (!refused) await this.until(() => verified().every(Boolean), signal, verifyPatienceMs);
     if (signal.aborted) throw Failure.cancelled();
-    if (refused || this.ended.aborted)
-      throw Failure.of("request", `the "${config.type}" debugger did not attach, so the step was not run`);
+    if (refused || this.ended.aborted) {
+      const cause = `the "${config.type}" debugger did not attach, so the step was not run.`;
+      throw Failure.of("request", `${cause} To change how it attaches, set the target's "attach" in replayd.json.`);
+    }
     return verified().some(Boolean);
   }
 

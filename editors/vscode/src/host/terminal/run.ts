@@ -36,8 +36,12 @@ export async function runInTerminal(
 ): Promise<number | undefined> {
   const program = locateProgram(first === "replayd" ? await findProgram(context) : first, cwd);
   if (signal.aborted || (!program && reportMissingToolchain(first, cwd))) throw Failure.cancelled();
-  if (!program && isBareName(first)) throw new Error(`the program ${first} is not on the PATH`);
-  if (!program) throw new Error(`there is no program ${path.resolve(cwd, first)}`);
+  if (!program) {
+    const cause = isBareName(first)
+      ? `the program ${first} is not on the PATH`
+      : `there is no program ${path.resolve(cwd, first)}`;
+    throw new Error(`${cause}, so "${title}" cannot start. Install or build it, or correct the command`);
+  }
 
   const scope = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(cwd)) ?? vscode.TaskScope.Workspace;
   const execution = new vscode.ProcessExecution(program, args, { cwd, env });

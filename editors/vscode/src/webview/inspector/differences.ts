@@ -73,7 +73,7 @@ function listing(moment: Moment): Listing {
     const text = `${lacking(moment)}. ${fieldsDiffer(verdict.fieldCount)} at step ${verdict.fieldsStep}.`;
     return { text, link: verdict.fieldsStep, fields: verdict.fields };
   }
-  const advice = "For every step, compare with the build that recorded it.";
+  const advice = "To see the fields at every step, compare with the build that made the recording.";
   return { text: `${lacking(moment)}, so the fields cannot be compared. ${advice}`, link: moment.nextComparable };
 }
 

@@ -8,9 +8,9 @@ export function logPane(): Pane {
   const source = remembered("logSource", "run");
   const choice = h(
     "select",
-    { "aria-label": "Whose log" },
+    { "aria-label": "Process whose output is shown" },
     h("option", { value: "run" }, "The straight run"),
-    h("option", { value: "playhead" }, "The copy at the playhead"),
+    h("option", { value: "playhead" }, "The run at the playhead"),
   );
   const note = h("p.note");
   const text = h("pre.log", { role: "log", "aria-live": "off", "aria-label": "Target log", tabindex: 0 });
@@ -46,5 +46,6 @@ export function logPane(): Pane {
 
 /** The daemon keeps only the last lines of both copies together, so one can push the other's out. */
 function describeSilence([first]: LogLine[]): string {
-  return first && first.number > 1 ? "This copy has printed nothing lately." : "The target has printed nothing.";
+  const hasLostLines = first !== undefined && first.number > 1;
+  return hasLostLines ? "Only the latest lines are kept, and none is from this run." : "This run has printed nothing.";
 }

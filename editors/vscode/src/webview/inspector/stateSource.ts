@@ -38,7 +38,7 @@ async function fetchPlayhead(status: Status, request: TreeRequest, signal: Abort
   const { name, info, playheadSide } = session.state;
   const sides = comparedSides();
   if (!status.target && !info?.states) {
-    return { step: status.step, pages: [], notes: ["This file holds no states. A target would supply them."] };
+    return { step: status.step, pages: [], notes: ["This file has no states. To see them, run it on a target."] };
   }
   const { step, pages, stateFrom, notes = [] } = await call("replay/tree", request, { signal });
   if (sides) return { step, pages, notes, sides, listed: playheadSide };
