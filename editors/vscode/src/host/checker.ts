@@ -15,6 +15,8 @@ export class Checker {
   private repeated = false;
   /** What came during the present request: a reload that is not checked yet, and the last check. */
   private sinceAsked: { reloaded: boolean; check?: CheckState } = { reloaded: false };
+  /** The user cancelled during the present reload, so its end must not start the check again. */
+  private ignoresReload = false;
 
   /** @param bisect calls `sent` as the request goes to the daemon, which repeats it even if it fails. */
   constructor(
@@ -28,6 +30,7 @@ export class Checker {
     const asking = (this.asking = new AbortController());
     const wasRepeated = this.repeated;
     let wasSent = false;
+    this.ignoresReload = false;
     this.sinceAsked = { reloaded: false };
     this.set({ verdict: this.state.verdict, running: true, cancellable: true });
     const onProgress = (progress: string) => this.asking === asking && this.set({ ...this.state, progress });
@@ -52,8 +55,11 @@ export class Checker {
     if (again) void this.ask();
   }
 
-  cancel(): void {
-    if (this.asking) this.forget({ running: false, cancelled: true });
+  /** @param reloading says that a side is being built or started again, which the check itself may have caused. */
+  cancel(reloading = false): void {
+    if (!this.asking) return;
+    this.forget({ running: false, cancelled: true });
+    this.ignoresReload = reloading;
   }
 
   /** Drops the verdict, as the question has changed or can no longer be asked. */
@@ -61,18 +67,21 @@ export class Checker {
     this.asking?.abort();
     this.asking = undefined;
     this.repeated = false;
+    this.ignoresReload = false;
     this.set(state);
   }
 
   /** One of the sides has begun to reload, so the verdict no longer holds. */
   outdate(): void {
+    if (this.ignoresReload) return;
     this.sinceAsked.reloaded = true;
     this.set({ ...this.state, running: true });
   }
 
   /** One of the sides has changed, and the daemon will check again. */
   reloaded(): void {
-    if (this.asking) this.sinceAsked.reloaded = true;
+    if (this.ignoresReload) this.ignoresReload = false;
+    else if (this.asking) this.sinceAsked.reloaded = true;
     else if (this.repeated) this.set({ ...this.state, running: true });
     else void this.ask();
   }

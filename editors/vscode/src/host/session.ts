@@ -173,7 +173,7 @@ export class Session {
   }
 
   cancelCheck(): void {
-    this.checker.cancel();
+    this.checker.cancel(Boolean(this.players?.reloading.size));
   }
 
   /** Reads the file, builds the target and checks again, for changes that the daemon cannot see. */

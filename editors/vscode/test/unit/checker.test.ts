@@ -54,3 +54,14 @@ test("nothing of a cancelled question is shown", async () => {
   checker.checked(checkedAt(99), false);
   assert.deepEqual(checker.state, { running: false, cancelled: true });
 });
+
+test("a check that is cancelled during a reload stays so until the next one", () => {
+  const { checker, shown } = held();
+  void checker.ask();
+  checker.outdate();
+  checker.cancel(true);
+  checker.reloaded();
+  assert.deepEqual(checker.state, { running: false, cancelled: true });
+  checker.reloaded();
+  assert.deepEqual(shown(), [undefined, true]);
+});
