@@ -13,9 +13,9 @@ const bench = new Workbench((project) => {
   project.replayd("init", ".", "--language", "node");
   fs.copyFileSync("test/support/gate.mjs", project.path("replayd-node/gate.mjs"));
   const main = project.read("replayd-node/main.mjs");
-  const wait = `if (session.currentStep === 100) waitAtGate(${JSON.stringify(project.root)});`;
-  const gated = main.replace("world.step(push);", `${wait}\n  $&`);
+  const gated = main.replace("world.step(push);", "if (session.currentStep === 100) waitAtGate();\n  $&");
   project.write("replayd-node/main.mjs", `import { waitAtGate } from "./gate.mjs";\n${gated}`);
+  Object.assign(project.env, { GATE_FOLDER: project.root });
   project.node("replayd-node/main.mjs", "record", "puck.replay.jsonl");
   // Otherwise the time-out would end a held process, whatever Cancel does.
   project.setSettings({ "replayd.timeout": 600 });
