@@ -96,7 +96,7 @@ function findingFields({ fields, fieldCount, fieldsStep }: Finding): Child[] {
   const count = `${shown.length < fieldCount ? `The first ${shown.length} of ` : ""}${plural(fieldCount, "field")}`;
   return [
     h("p.coverage", {}, `${count} at `, jump("step", fieldsStep), "."),
-    h("p.key.coverage", {}, sideBadge("a"), "the plain run or the recording"),
+    h("p.key.coverage", {}, sideBadge("a"), "the straight run or the recording"),
     h("p.key.coverage", {}, sideBadge("b"), "the experiment"),
     h("div", {}, ...shown.map((field) => h("div.field", {}, ...fieldValues(field, false)))),
   ];
