@@ -11,6 +11,7 @@
 //     the other's values, and sees whether the checksums then agree.
 //
 // recorded.go stands in for the first stage where a side is a recording with trace points.
+// point_edits.go looks for the edit behind a trace point that has other values.
 // machine.go stands in for the others where the sites are in the machine code of C or C++.
 package blame
 

@@ -6,11 +6,11 @@ package blame
 // trace seldom differs at the guilty line, and no value can be replaced to test one. Instead:
 //
 //  1. machine_sites.go matches the sites of the two builds, and notes how each went in earlier steps.
-//  2. machine_effect.go finds the effect: the first thing in the divergent step that differs at a site
-//     that had always agreed. A comparison just before it that had differed for longer is its cause.
-//  3. machine_leads.go lists the lines that could make two runs differ: edits, and reads of a clock
-//     or the like. machine_sources.go has the sources for that, and machine_code.go does without them.
+//  2. machine_leads.go lists the lines that could make two runs differ: edits, and reads of a clock
+//     or the like. machine_edits.go finds edits in the sources, and machine_code.go does without them.
 //     machine_blocks.go finds the sites that show that a line ran.
+//  3. machine_effect.go finds the effect: the first thing in the divergent step that differs at a site
+//     that had always agreed. A comparison just before it that had differed for longer is its cause.
 //  4. machine_history.go finds when the cause began to differ, and when each lead last ran.
 //  5. machine_rank.go orders the leads, and machine_report.go words them.
 
@@ -21,6 +21,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/replayd/replayd/internal/analysis/csource"
 	"github.com/replayd/replayd/internal/engine/symbols"
 )
 
@@ -38,6 +39,9 @@ type machine struct {
 	// functions has each side's that ran, with their sites in the order of their addresses.
 	functions [2]map[*symbols.Function][]*site
 	sources   [2]*sources
+	// changes are those between the comparedFiles, of which each side has a version of its own.
+	changes       []csource.Change
+	comparedFiles map[string]bool
 	// isAlike is false for builds by other compilers or with other options.
 	isAlike bool
 	// twins are the functions of the same name and shape, and recompiled those of the same name only.
@@ -92,12 +96,13 @@ func (inv *investigation) hasPoints() bool {
 // judge takes what the trace points have shown, if there are any.
 func (m *machine) judge(ctx context.Context, atPoints finding) (*Origin, error) {
 	m.sources = readSources(m.functions)
+	m.compareSources()
 	m.matchSites()
 	if err := m.ignoreNoise(ctx); err != nil {
 		return nil, err
 	}
-	m.findEffect()
 	leads := m.findLeads()
+	m.findEffect(filter(leads, (*lead).isEdit))
 	if err := m.traceLeads(ctx, leads); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package blame
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/replayd/replayd/internal/analysis/csource"
@@ -68,13 +69,13 @@ func withPartner(side int, s *site) (sites [2]*site) {
 }
 
 // findEffect reads both traces side by side, for the sites that have always agreed, until they part.
-func (m *machine) findEffect() {
+func (m *machine) findEffect(edits []*lead) {
 	traces := m.last.traces
 	isFollowed := map[*site]bool{}
 	for _, s := range slices.Concat(traces[a].sites, traces[b].sites) {
 		isFollowed[s] = m.isComparable(s) && m.hasAlwaysAgreed(s)
 	}
-	matters := m.newTestForHarm()
+	isHarmful, followsEdit := m.newTestForHarm(), m.newTestForEdits(edits)
 	var at [2]int
 	for m.effect == nil {
 		var sites [2]*site
@@ -104,13 +105,40 @@ func (m *machine) findEffect() {
 			for _, s := range filter(sites[:], func(s *site) bool { return s != nil }) {
 				isFollowed[s], isFollowed[s.partner] = false, false
 			}
-		} else if s := m.effect.site(); !matters(m.effect) {
+		} else if s := m.effect.site(); !followsEdit(m.effect, at) || !isHarmful(m.effect) {
 			isFollowed[s], isFollowed[s.partner], m.effect = false, false, nil
 		}
 	}
 	m.partedAt = at
 	m.effect.pass = m.last.passOf(m.effect.side(), m.effect.events[m.effect.side()])
 	m.findCause()
+}
+
+// newTestForEdits returns a test that a difference fails if it comes before any edit has run, at some events.
+// In builds that repeat themselves, that is seldom more than garbage in memory. A note tells of the first.
+func (m *machine) newTestForEdits(edits []*lead) func(d *difference, at [2]int) bool {
+	firstEvents := [2]int{math.MaxInt, math.MaxInt}
+	for _, l := range edits {
+		for s := range l.blocks {
+			if passes := m.last.traces[l.side].passes[s]; len(m.pasts[s]) > 0 {
+				firstEvents[l.side] = 0
+			} else if len(passes) > 0 {
+				firstEvents[l.side] = min(firstEvents[l.side], int(passes[0]))
+			}
+		}
+	}
+	canTell, isNoted := m.isAlike && !m.isFlaky && min(firstEvents[a], firstEvents[b]) < math.MaxInt, false
+	return func(d *difference, at [2]int) bool {
+		// An edited line's own event may come only after the calls that it makes.
+		if !canTell || at[a]+causeReach >= firstEvents[a] || at[b]+causeReach >= firstEvents[b] {
+			return true
+		}
+		if !isNoted {
+			isNoted = true
+			m.note("differsBeforeEdits", "Before any edited line ran, %s. %s", m.describeDifference(d), memoryAdvice)
+		}
+		return false
+	}
 }
 
 // newTestForHarm returns a test that a difference fails if the source shows no way from it to a field that differs,

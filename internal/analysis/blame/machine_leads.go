@@ -34,6 +34,8 @@ type lead struct {
 	statements []*csource.Statement
 	// compilesAlike is set for an edit that left the line's operations as they were, as a new name does.
 	compilesAlike bool
+	// compilesSame is set if every function with the line has the very instructions that it had.
+	compilesSame bool
 	// detail is the name of what it reads or writes.
 	detail string
 	// blocks has an address of the line's code for each site that shows that it ran.
@@ -80,11 +82,11 @@ func (m *machine) newFinder(side int) *finder {
 // findLeads returns those that ran at some time.
 func (m *machine) findLeads() []*lead {
 	finders := [2]*finder{m.newFinder(a), m.newFinder(b)}
-	leads, compared := m.sourceEdits(finders)
+	leads := m.sourceEdits(finders)
 	if m.isAlike {
 		hasEdits := len(leads) > 0
 		leads = append(leads, filter(m.codeEdits(finders), func(l *lead) bool {
-			return !hasEdits || !compared[l.frame.File]
+			return !hasEdits || !m.comparedFiles[l.frame.File] && !isSystemHeader(l.frame.File)
 		})...)
 	}
 	hasEdits := len(leads) > 0
@@ -95,44 +97,6 @@ func (m *machine) findLeads() []*lead {
 		leads = append(leads, finders[b].fieldWrites()...)
 	}
 	return leads
-}
-
-// sourceEdits also returns the files of which both sides have a version of their own.
-func (m *machine) sourceEdits(finders [2]*finder) (leads []*lead, compared map[string]bool) {
-	compared = map[string]bool{}
-	for _, after := range m.sources[b].list() {
-		before := m.sources[a].counterpart(after.Path, m.sources[b].functions[after.Path])
-		if before == nil || before.Path == after.Path {
-			continue
-		}
-		compared[before.Path], compared[after.Path] = true, true
-		for _, change := range csource.Compare(before, after) {
-			side, statement, why := b, change.New, wasEdited
-			switch {
-			case change.New == nil:
-				side, statement, why = a, change.Old, wasAddedOrRemoved
-			case change.Old == nil:
-				why = wasAddedOrRemoved
-			case change.IsMoved:
-				why = wasMoved
-			}
-			l := &lead{reason: why, compilesAlike: m.isAlike && why != wasMoved && compilesAlike(finders, change)}
-			leads = finders[side].add(leads, l, statement, change.Line)
-		}
-	}
-	return leads, compared
-}
-
-// compilesAlike reports whether a statement has the operations that it had, or else the block of edits around it does.
-// The block is for a statement that was split in two, or joined with another.
-func compilesAlike(finders [2]*finder, change csource.Change) bool {
-	areAlike := func(before, after []*csource.Statement) bool {
-		own := operationsOf(finders[b].codeOf(after...))
-		return own != "" && own == operationsOf(finders[a].codeOf(before...))
-	}
-	isEdited := change.Old != nil && change.New != nil
-	return isEdited && areAlike([]*csource.Statement{change.Old}, []*csource.Statement{change.New}) ||
-		areAlike(change.OldBlock, change.NewBlock)
 }
 
 // add appends the lead of a statement, if that ran. One with no code, such as a macro, runs where it is used.

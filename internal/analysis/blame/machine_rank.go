@@ -2,6 +2,7 @@ package blame
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/replayd/replayd/internal/analysis/csource"
@@ -13,7 +14,7 @@ const mostFollowed = 200
 // rank puts the leads and the differences in one order, likeliest first.
 func (m *machine) rank(leads []*lead) []*lead {
 	// A lead that ran only after the effect cannot have led to it, but the effect may have been a harmless one.
-	late := filter(leads, func(l *lead) bool { return l.event == none && l.isEdit() })
+	late := filter(leads, func(l *lead) bool { return l.event == none && l.isEdit() && !l.compilesSame })
 	leads = filter(leads, func(l *lead) bool { return l.event != none })
 	slices.SortStableFunc(leads, m.nearerFirst)
 
@@ -30,7 +31,7 @@ func (m *machine) rank(leads []*lead) []*lead {
 		if l.reason == writesField {
 			return m.isFresh(l) || m.effect == nil && len(writes) == 1
 		}
-		return l.isEdit() || scores[l] > 0
+		return !l.compilesSame && (l.isEdit() || scores[l] > 0)
 	}
 	strong := filter(leads, isStrong)
 	ranked := slices.Concat(strong, late, m.differenceLeads())
@@ -90,6 +91,7 @@ func (m *machine) score(l *lead, reaches bool) (score int) {
 		m.isFlaky == (!l.isEdit() || slices.ContainsFunc(l.statements, readsOutside)),
 		l.isEdit(),
 		!l.compilesAlike,
+		m.isNewToEffect(l),
 		m.cause != nil && slices.ContainsFunc(l.statements, feedsCause),
 		l.segment == m.last && 2*len(m.periodsOf(l)) < len(m.periods),
 		m.startsDifferences(l),
@@ -107,6 +109,16 @@ func (m *machine) isFresh(l *lead) bool {
 	}
 	isInFirstPeriod := periods[0] == len(m.periods)-1 || l.step < m.periods[periods[0]+1]
 	return m.onset < m.last.to && m.onset-1 <= l.step && l.step <= m.onset && isInFirstPeriod
+}
+
+// isNewToEffect reports whether a lead first ran after the effect's site last had the same values on both sides.
+func (m *machine) isNewToEffect(l *lead) bool {
+	if m.effect == nil || len(m.pasts[m.effect.site()]) == 0 {
+		return false
+	}
+	lastAgreed := slices.Max(slices.Collect(maps.Keys(m.pasts[m.effect.site()])))
+	periods := m.periodsOf(l)
+	return len(periods) == 0 || periods[0] > lastAgreed
 }
 
 // startsDifferences reports whether code that was not edited began to differ just when a lead first ran.

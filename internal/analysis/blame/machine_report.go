@@ -25,10 +25,7 @@ func (m *machine) reportLeads(ctx context.Context, leads []*lead, atPoints findi
 	if err != nil {
 		return nil, err
 	}
-	origin := &Origin{Suspect: m.describeLead(first), Others: []Suspect{}}
-	for _, frame := range stack[:min(len(stack), mostFrames)] {
-		origin.Stack = append(origin.Stack, m.shorten(frame))
-	}
+	origin := &Origin{Suspect: m.describeLead(first), Stack: m.shortenStack(stack), Others: []Suspect{}}
 
 	var others []Suspect
 	atPoints.isConfirmed = false
@@ -132,7 +129,9 @@ func (m *machine) whyLead(l *lead) string {
 	case differs:
 		return m.whyDifference(l.difference)
 	}
-	if l.compilesAlike {
+	if l.compilesSame {
+		what += " It compiles to the same instructions as before."
+	} else if l.compilesAlike {
 		what += " It compiles to much the same operations as before."
 	}
 	switch {

@@ -139,7 +139,13 @@ func (m *machine) ignoreUnmatched(side int, sites [2][]*site) {
 	for _, statement := range m.sources[other(side)].statements() {
 		theirTexts[statement.Text] = true
 	}
-	isEdited := func(statement *csource.Statement) bool { return len(theirTexts) > 0 && !theirTexts[statement.Text] }
+	changed := map[*csource.Statement]bool{}
+	for _, change := range m.changes {
+		changed[change.Old], changed[change.New] = true, true
+	}
+	isEdited := func(statement *csource.Statement) bool {
+		return changed[statement] || len(theirTexts) > 0 && !theirTexts[statement.Text]
+	}
 	for _, s := range filter(sites[side], isUnmatched) {
 		isOwn := func(pair [2]*symbols.Function) bool { return pair[side].Name() == s.Code.Function.Name() }
 		m.ignored[s] = !m.isAlike || slices.ContainsFunc(m.sources[side].at(s.Frame), isEdited) ||

@@ -219,9 +219,12 @@ func (inv *investigation) explainMismatch(ctx context.Context, s *side, step int
 func traceChangesRun(s *side, step int) error {
 	return noAnswer("traceChangesRun", "There is no line, since %s has another checksum at step %d when it is traced. "+
 		"The game may read a clock: the doctor can check that. For C or C++, give the traced build the same "+
-		"compiler options as the target.",
-		s.label, step)
+		"compiler options as the target. %s",
+		s.label, step, memoryAdvice)
 }
+
+const memoryAdvice = "A game in C or C++ may be reading memory that it never wrote, or past the end of an " +
+	"array. Valgrind, or a build with -fsanitize=address,undefined, can show that."
 
 func (inv *investigation) takeSnapshots(ctx context.Context, p *parting) error {
 	return onBothSides(func(side int) (err error) {

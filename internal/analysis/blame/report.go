@@ -30,11 +30,12 @@ func (inv *investigation) report(ctx context.Context, found finding) (*Origin, e
 		return nil, err
 	}
 	origin := &Origin{Suspect: inv.describe(first, found), Confirmed: found.isConfirmed, Others: []Suspect{}}
-	for _, frame := range stack[:min(len(stack), mostFrames)] {
-		origin.Stack = append(origin.Stack, inv.shorten(frame))
-	}
+	origin.Stack = inv.shortenStack(stack)
 	for _, d := range found.suspects[1:] {
 		origin.Others = append(origin.Others, inv.describe(d, found))
+	}
+	if first.isInValue() && first.caller == nil {
+		inv.putEditsFirst(origin, first)
 	}
 	return origin, nil
 }
@@ -132,6 +133,13 @@ func (inv *investigation) stackOn(ctx context.Context, side int, d *difference) 
 	return stack, err
 }
 
+func (inv *investigation) shortenStack(stack []tracing.Frame) (short []tracing.Frame) {
+	for _, frame := range stack[:min(len(stack), mostFrames)] {
+		short = append(short, inv.shorten(frame))
+	}
+	return short
+}
+
 func (inv *investigation) shorten(frame tracing.Frame) tracing.Frame {
 	if inv.options.PresentPlace != nil {
 		frame.File, frame.Line = inv.options.PresentPlace(frame.File, frame.Line)
@@ -146,17 +154,22 @@ func (inv *investigation) shorten(frame tracing.Frame) tracing.Frame {
 	return frame
 }
 
-// sourceLine is empty if the file cannot be read.
-func sourceLine(frame tracing.Frame) string {
-	if info, err := os.Stat(frame.File); err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(frame.File) {
-		return ""
+// sourceLines has none if the file cannot be read.
+func sourceLines(path string) []string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(path) {
+		return nil
 	}
-	raw, err := os.ReadFile(frame.File)
+	raw, err := os.ReadFile(path)
 	if err != nil {
-		return ""
+		return nil
 	}
 	text, _ := textfile.Decode(raw) // What cannot be decoded has no lines.
-	lines := strings.Split(string(text), "\n")
+	return strings.Split(string(text), "\n")
+}
+
+// sourceLine is empty if the file cannot be read.
+func sourceLine(frame tracing.Frame) string {
+	lines := sourceLines(frame.File)
 	if frame.Line < 1 || frame.Line > len(lines) {
 		return ""
 	}

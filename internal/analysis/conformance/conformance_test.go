@@ -135,7 +135,7 @@ func TestEachQuirkIsBlamedOnItsOwnCheck(t *testing.T) {
 		{"inputs-early", recorded, "inputs", "other steps"},
 		{"inputs-after-step", recorded, "inputs", "a step late"},
 		{"inputs-late", recorded, "inputs", "a step late"},
-		{"unseeded", recorded, "fresh-run", "differ at step 1"},
+		{"unseeded", recorded, "fresh-run", "differ by step 1"},
 		{"reset-leaves", recorded, "second-reset", "second run in one process"},
 		{"counter-survives", idle, "second-reset", "at step 120"},
 		{"resets-once", recorded, "second-reset", "declare singleRun"},

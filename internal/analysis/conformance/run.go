@@ -84,10 +84,10 @@ func (c *checker) freshRun() Result {
 	if !differs {
 		return ok("a second process gives the same run")
 	}
-	result := fault(freshRunMend, "two fresh processes differ at step %d", step)
+	result := fault(freshRunMend, "two fresh processes differ by step %d", step)
 	if c.fromSnapshot {
 		result = fault("See that restore sets everything. "+freshRunMend,
-			"two fresh processes that restore the initial snapshot differ at step %d", step)
+			"two fresh processes that restore the initial snapshot differ by step %d", step)
 	}
 	return result.with(note.Doctor, " On a recording, {action} names the field.")
 }

@@ -44,6 +44,9 @@ func TestBlame(t *testing.T) {
 			t.Run("one build that seeds rand with a clock", w.testUnseeded)
 			t.Run("one build that reads memory it never wrote", w.testUninitialised)
 			t.Run("an extra draw from rand, long before a harmless edit", w.testHiddenDraw)
+			w.testRewrites(t)
+			t.Run("an edit of a line that another function has too", w.testRepeatedLine)
+			t.Run("garbage that differs before any edit has run", w.testGarbage)
 			t.Run("a library", w.testLibrary)
 			t.Run("C++", w.testCPlusPlus)
 			t.Run("callbacks and threads", w.testOtherStyles)
@@ -149,6 +152,64 @@ func (w *workshop) testHiddenDraw(t *testing.T) {
 		"= GATE_STEPS;", "= GATE_STEPS;\n        rand(); /*!*/",
 	})})
 	w.compare(t, w.build(t, recipe{edits: drawing}), faulty).expect(t, faulty, "run_gate", 60)
+}
+
+// testRewrites has harmless edits that run nearer to the divergence than the guilty one does.
+func (w *workshop) testRewrites(t *testing.T) {
+	const bonus = "\n__attribute__((noinline)) static void bounce("
+	// What step 60 sets is used in step 65 and in step 45, by a function that both builds have.
+	common := []string{
+		bonus, `
+int prize = 3;
+__attribute__((noinline)) void pay(World *w) {
+    int gain = prize;
+    gain = gain < 90 ? gain : 90;
+    if (gain > 3) w->score += gain;
+}
+__attribute__((noinline)) void count(World *w) {
+    prize += w->step / 1000;
+}` + bonus,
+		"    run_gate(w);\n", "    run_gate(w);\n    if (w->step == 65) count(w);\n    if (w->step % 20 == 5) pay(w);\n",
+	}
+	sound := w.build(t, recipe{edits: common})
+	for name, rewrite := range map[string][]string{
+		"an edit that compiles to the same instructions": {"prize += w->step / 1000;", "prize = prize + w->step / 1000;"},
+		"an edit that has done no harm before": {"gain = gain < 90 ? gain : 90;", "if (gain > 80) gain = 80;"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			fault := []string{"= GATE_STEPS;", "= GATE_STEPS;\n        prize = 5; /*!*/"}
+			faulty := w.build(t, recipe{edits: slices.Concat(common, fault, rewrite)})
+			w.compare(t, sound, faulty).expect(t, faulty, "run_gate", 60)
+		})
+	}
+}
+
+func (w *workshop) testRepeatedLine(t *testing.T) {
+	const line = "    if (w->step == 2) slowest++;\n"
+	common := []string{"    body->x = 0;\n", line + "    body->x = 0;\n", "    run_gate(w);\n", line + "    run_gate(w);\n"}
+	faulty := w.build(t, recipe{edits: slices.Concat(common, []string{
+		"w->step == 2) slowest++;\n    body", "2 == w->step) slowest++;\n    body",
+		"    w->score += draw(w, 100);", "    if (draw(w, 2) > 5) slowest++; /*!*/\n    w->score += draw(w, 100);",
+	})})
+	w.compare(t, w.build(t, recipe{edits: common}), faulty).expect(t, faulty, "bounce", firstBounce)
+}
+
+func (w *workshop) testGarbage(t *testing.T) {
+	// JUNK stands for memory that has something else in each build. It is first read in the divergent step.
+	common := []string{
+		"long slowest;", "volatile int junk = JUNK;",
+		"    w->step++;\n", "    if (++w->step == 41 && junk > 5) w->score++;\n" +
+			"    for (volatile int i = 0; i < 20; i++) continue;\n",
+	}
+	sound := w.build(t, recipe{edits: common, options: []string{"-DJUNK=1"}})
+	faulty := w.build(t, recipe{options: []string{"-DJUNK=2"}, edits: slices.Concat(common, []string{
+		"    w->score += draw(w, 100);", "    draw(w, 2); /*!*/\n    w->score += draw(w, 100);",
+	})})
+	got := w.compare(t, sound, faulty)
+	got.expect(t, faulty, "bounce", firstBounce)
+	if !got.hasNote("differsBeforeEdits") || !strings.Contains(got.Origin.Why, "After it") {
+		t.Errorf("the garbage is not told from the edit's effect:\n%s", got.text)
+	}
 }
 
 func (w *workshop) testLibrary(t *testing.T) {
