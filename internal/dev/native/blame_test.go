@@ -174,7 +174,7 @@ __attribute__((noinline)) void count(World *w) {
 	sound := w.build(t, recipe{edits: common})
 	for name, rewrite := range map[string][]string{
 		"an edit that compiles to the same instructions": {"prize += w->step / 1000;", "prize = prize + w->step / 1000;"},
-		"an edit that has done no harm before": {"gain = gain < 90 ? gain : 90;", "if (gain > 80) gain = 80;"},
+		"an edit that has done no harm before":           {"gain = gain < 90 ? gain : 90;", "if (gain > 80) gain = 80;"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			fault := []string{"= GATE_STEPS;", "= GATE_STEPS;\n        prize = 5; /*!*/"}
@@ -185,10 +185,13 @@ __attribute__((noinline)) void count(World *w) {
 }
 
 func (w *workshop) testRepeatedLine(t *testing.T) {
-	const line = "    if (w->step == 2) slowest++;\n"
-	common := []string{"    body->x = 0;\n", line + "    body->x = 0;\n", "    run_gate(w);\n", line + "    run_gate(w);\n"}
+	const line = "    if (w->score == -2)\n        w->score += clock();\n"
+	common := []string{
+		"    body->x = 0;\n", line + "    if (divide(body->x, 1) < 0) return;\n    body->x = 0;\n",
+		"    run_gate(w);\n", line + "    run_gate(w);\n",
+	}
 	faulty := w.build(t, recipe{edits: slices.Concat(common, []string{
-		"w->step == 2) slowest++;\n    body", "2 == w->step) slowest++;\n    body",
+		"*body) {\n    if (w->score == -2)", "*body) {\n    if (-2 == w->score)",
 		"    w->score += draw(w, 100);", "    if (draw(w, 2) > 5) slowest++; /*!*/\n    w->score += draw(w, 100);",
 	})})
 	w.compare(t, w.build(t, recipe{edits: common}), faulty).expect(t, faulty, "bounce", firstBounce)
