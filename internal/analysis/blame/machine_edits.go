@@ -38,9 +38,9 @@ func (m *machine) sourceEdits(finders [2]*finder) (leads []*lead) {
 		l := &lead{reason: why, compilesAlike: m.isAlike && why != wasMoved && compilesAlike(finders, change)}
 		code := finders[side].codeOf(statement)
 		isChanged := func(c stretch) bool { return !unchanged(c.function) }
-		// A table or a text is data, which may differ though the code does not.
-		hasData := strings.ContainsAny(statement.Text, `{"`)
-		l.compilesSame = len(code) > 0 && !hasData && !slices.ContainsFunc(code, isChanged)
+		// Instructions do not show a table or a text, nor what the linker has put at an address.
+		showsInCode := len(code) > 0 && !strings.ContainsAny(statement.Text, `{"`) && change.KeepsOuterNames()
+		l.compilesSame = showsInCode && !slices.ContainsFunc(code, isChanged)
 		leads = finders[side].add(leads, l, statement, change.Line)
 	}
 	return leads

@@ -1,6 +1,7 @@
 package csource
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -15,6 +16,24 @@ type Change struct {
 	IsMoved bool
 	// OldBlock and NewBlock are the run of differing statements that it is in, before and after.
 	OldBlock, NewBlock []*Statement
+}
+
+// KeepsOuterNames reports whether its block uses the same functions, globals and members as before.
+func (c Change) KeepsOuterNames() bool {
+	return maps.Equal(outerNames(c.OldBlock), outerNames(c.NewBlock))
+}
+
+func outerNames(statements []*Statement) map[string]bool {
+	names := map[string]bool{}
+	for _, s := range statements {
+		for i, t := range s.tokens {
+			isType := isName(s.word(i + 1))
+			if isName(t.text) && !isType && s.nameAt(i).owner == nil {
+				names[t.text] = true
+			}
+		}
+	}
+	return names
 }
 
 // Compare ignores comments, formatting, and braces around statements.

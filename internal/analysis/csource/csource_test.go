@@ -60,6 +60,22 @@ func TestChangesNameTheirLine(t *testing.T) {
 	}
 }
 
+func TestAChangeKnowsWhetherItUsesOtherNames(t *testing.T) {
+	for edited, want := range map[string]bool{
+		"long began = 0 + clock();":                  true,
+		"long now = clock(); long began = now;":      true,
+		"long began = ticks();":                      false,
+		"long began = clock() + slowest;":            false,
+		"long began = clock() + w->score * 0;":       false,
+		"unsigned long began = 1 * (clock() + (0));": true,
+	} {
+		changes := Compare(Parse("a", game), Parse("b", strings.Replace(game, "long began = clock();", edited, 1)))
+		if got := changes[0].KeepsOuterNames(); got != want {
+			t.Errorf("%s keeps the names: %v", edited, got)
+		}
+	}
+}
+
 func TestFormattingIsNoChange(t *testing.T) {
 	_, code, _ := strings.Cut(game, "static")
 	simtest.Property(t, func(t *rapid.T) {
