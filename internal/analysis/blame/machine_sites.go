@@ -10,6 +10,7 @@ import (
 
 	"github.com/replayd/replayd/internal/analysis/csource"
 	"github.com/replayd/replayd/internal/engine/symbols"
+	"github.com/replayd/replayd/internal/engine/tracing"
 )
 
 func (m *machine) readPasts(earlier []digests) {
@@ -146,9 +147,11 @@ func (m *machine) ignoreUnmatched(side int, sites [2][]*site) {
 	isEdited := func(statement *csource.Statement) bool {
 		return changed[statement] || len(theirTexts) > 0 && !theirTexts[statement.Text]
 	}
+	// The code of a function that is inlined into an edited line may be laid out anew, too.
+	isInEdit := func(frame tracing.Frame) bool { return slices.ContainsFunc(m.sources[side].at(frame), isEdited) }
 	for _, s := range filter(sites[side], isUnmatched) {
 		isOwn := func(pair [2]*symbols.Function) bool { return pair[side].Name() == s.Code.Function.Name() }
-		m.ignored[s] = !m.isAlike || slices.ContainsFunc(m.sources[side].at(s.Frame), isEdited) ||
+		m.ignored[s] = !m.isAlike || slices.ContainsFunc(s.Code.Frames, isInEdit) ||
 			theirStatements[m.statementKey(side, s)] && slices.ContainsFunc(m.recompiled, isOwn)
 	}
 }

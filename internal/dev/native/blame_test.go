@@ -45,7 +45,7 @@ func TestBlame(t *testing.T) {
 			t.Run("one build that reads memory it never wrote", w.testUninitialised)
 			t.Run("an extra draw from rand, long before a harmless edit", w.testHiddenDraw)
 			w.testRewrites(t)
-			t.Run("an edit of a line that another function has too", w.testRepeatedLine)
+			w.testUnmatchedSites(t)
 			t.Run("garbage that differs before any edit has run", w.testGarbage)
 			t.Run("a library", w.testLibrary)
 			t.Run("C++", w.testCPlusPlus)
@@ -184,17 +184,26 @@ __attribute__((noinline)) void count(World *w) {
 	}
 }
 
-func (w *workshop) testRepeatedLine(t *testing.T) {
+// testUnmatchedSites has harmless edits whose sites have no partner. They run for the first time just before the fault.
+func (w *workshop) testUnmatchedSites(t *testing.T) {
 	const line = "    if (w->score == -2)\n        w->score += clock();\n"
 	common := []string{
-		"    body->x = 0;\n", line + "    if (divide(body->x, 1) < 0) return;\n    body->x = 0;\n",
+		"long slowest;", "__attribute__((always_inline)) static inline void guard(World *w, int32_t least) {\n" +
+			"    if (w->score < least)\n        w->score += clock();\n}",
+		"    body->x = 0;\n", line + "    guard(w, -4);\n    if (divide(body->x, 1) < 0) return;\n    body->x = 0;\n",
 		"    run_gate(w);\n", line + "    run_gate(w);\n",
 	}
-	faulty := w.build(t, recipe{edits: slices.Concat(common, []string{
-		"*body) {\n    if (w->score == -2)", "*body) {\n    if (-2 == w->score)",
-		"    w->score += draw(w, 100);", "    if (draw(w, 2) > 5) slowest++; /*!*/\n    w->score += draw(w, 100);",
-	})})
-	w.compare(t, w.build(t, recipe{edits: common}), faulty).expect(t, faulty, "bounce", firstBounce)
+	fault := []string{"    w->score += draw(w, 100);", "    if (draw(w, 2) > 5) w->heat++; /*!*/\n    w->score += draw(w, 100);"}
+	sound := w.build(t, recipe{edits: common})
+	for name, edit := range map[string][]string{
+		"an edit of a line that another function has too": {"*body) {\n    if (w->score == -2)", "*body) {\n    if (-2 == w->score)"},
+		"an edit of a line with an inlined call":          {"guard(w, -4);", "guard(w, -2 * 2);"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			faulty := w.build(t, recipe{edits: slices.Concat(common, edit, fault)})
+			w.compare(t, sound, faulty).expect(t, faulty, "bounce", firstBounce)
+		})
+	}
 }
 
 func (w *workshop) testGarbage(t *testing.T) {
