@@ -187,6 +187,20 @@ test("the debugger gets the editor's new code, outlives the editor, and ends wit
   await bench.editor().isAt(44);
 });
 
+test("a changed setting ends the debug session, and F5 starts another", async () => {
+  await bench.closeAll();
+  await (await openBall()).goTo(45);
+  await pressF5();
+  await debug.bothAt(45);
+  bench.project.setSettings({ "replayd.keyframeMemory": 100 });
+  await bench.notified("Press F5 to start another");
+  await debug.ended();
+  await bench.editor().isAt(45);
+  await pressF5();
+  await debug.bothAt(45);
+  await debug.stop();
+});
+
 test("a breakpoint in the target's source is hit at the divergent step alone", async () => {
   await bench.closeAll();
   await toggleBreakpoint("ball.mjs", "if (y < 0)");
