@@ -17,6 +17,9 @@ const bench = new Workbench((project) => {
 test("a changed recording in Source Control has its two versions compared", async () => {
   const { page } = bench;
   await page.getByRole("tab", { name: /^Source Control.*1 pending/ }).waitFor();
+  // A window's first webview sets up VS Code's service worker. Two at once may race for that, so one goes first.
+  await (await bench.open("sound.replay.jsonl")).says("Same at 1801 compared steps", "good");
+  await bench.closeAll();
   // After a click, the tab's tooltip would cover the list.
   await page.keyboard.press("Control+Shift+G");
   await page.locator(".scm-view").getByRole("treeitem", { name: /^match\.replay, Modified/ }).click();
