@@ -42,14 +42,7 @@ func goLine(module string) string {
 }
 
 func TestTheEditBehindATracePointIsNamed(t *testing.T) {
-	if programs.UnderRace() {
-		t.Skip("it runs in other processes, which the race detector does not see")
-	}
-	p := pointsGame{
-		replayd: programs.Build(t, simtest.Root(t, "cmd", "replayd"), "replayd"),
-		game:    programs.Build(t, "testdata/points", "game"),
-		dir:     t.TempDir(),
-	}
+	p := newPointsGame(t)
 	recording, sound := p.record(t, "none"), buildEdited(t)
 	const drag, wait = `g.x -= trace.Float("drag", drag) // rounding`, `g.doorTimer = trace.Int("wait", wait) // timer`
 	reformatted := []string{"func (g *game) attack() {", "// A comment.\n\nfunc (g *game)   attack() { // Another."}

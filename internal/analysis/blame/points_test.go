@@ -20,6 +20,18 @@ import (
 // A pointsGame is testdata/points, built, and a folder with a sound recording of it.
 type pointsGame struct{ replayd, game, dir string }
 
+func newPointsGame(t *testing.T) pointsGame {
+	t.Helper()
+	if programs.UnderRace() {
+		t.Skip("it runs in other processes, which the race detector does not see")
+	}
+	return pointsGame{
+		replayd: programs.Build(t, simtest.Root(t, "cmd", "replayd"), "replayd"),
+		game:    programs.Build(t, "testdata/points", "game"),
+		dir:     t.TempDir(),
+	}
+}
+
 func (p pointsGame) run(t *testing.T, status int, env []string, args ...string) []byte {
 	t.Helper()
 	return programs.Run(t, p.dir, env, status, args...)
@@ -63,14 +75,7 @@ func wantNoPointsOrigin(t *testing.T, got blame.Result, code note.Code) {
 }
 
 func TestTracePoints(t *testing.T) {
-	if programs.UnderRace() {
-		t.Skip("it runs in other processes, which the race detector does not see")
-	}
-	p := pointsGame{
-		replayd: programs.Build(t, simtest.Root(t, "cmd", "replayd"), "replayd"),
-		game:    programs.Build(t, "testdata/points", "game"),
-		dir:     t.TempDir(),
-	}
+	p := newPointsGame(t)
 	sound := p.record(t, "none")
 
 	for _, c := range []struct {
