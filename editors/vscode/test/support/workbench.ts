@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { after, afterEach, before } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 import { chromium, type Browser, type Locator, type Page } from "playwright-core";
 import { CodeServer, findProgram } from "./codeServer";
 import { Editor } from "./editor";
@@ -138,18 +139,34 @@ export class Workbench {
 
   async explorerMenu(names: string[], title: string): Promise<void> {
     await this.pagesLoaded();
-    // An Explorer that has just come into view has no rows yet, and so would seem to have no selection.
     for (const name of names) await this.file(name).waitFor();
-    // Ctrl+click changes the selection without opening the file.
-    const selectedRows = this.page.locator('.explorer-folders-view [aria-selected="true"]');
-    const selected = await selectedRows.evaluateAll((rows) => rows.map((row) => row.ariaLabel ?? ""));
-    const unwanted = selected.filter((name) => !names.includes(name));
-    const missing = names.filter((name) => !selected.includes(name));
-    for (const name of [...unwanted, ...missing]) await this.file(name).click({ modifiers: ["ControlOrMeta"] });
-    await this.file(names[0] ?? "").click({ button: "right" });
+    // An Explorer that comes into view shows its old selection, and drops it some time later with no other sign.
+    // A menu acts on what was selected as it opened, so that is when the selection counts.
+    await eventually(async () => {
+      await this.selectFiles(names);
+      await this.file(names[0] ?? "").click({ button: "right" });
+      await this.page.getByRole("menu").waitFor();
+      const selected = await this.selectedFiles();
+      if (isDeepStrictEqual(selected, names.toSorted())) return;
+      await this.page.keyboard.press("Escape");
+      assert.fail(`the Explorer's selection is [${selected.join(", ")}]`);
+    });
     await this.page.getByRole("menuitem", { name: title }).hover();
     // A menu ignores clicks for a moment after it opens, but not keys.
     await this.page.keyboard.press("Enter");
+  }
+
+  private selectedFiles(): Promise<string[]> {
+    const rows = this.page.locator('.explorer-folders-view [aria-selected="true"]');
+    return rows.evaluateAll((all) => all.map((row) => row.ariaLabel ?? "").sort());
+  }
+
+  /** Ctrl+click changes the selection without opening the file. */
+  private async selectFiles(names: string[]): Promise<void> {
+    const selected = await this.selectedFiles();
+    const unwanted = selected.filter((name) => !names.includes(name));
+    const missing = names.filter((name) => !selected.includes(name));
+    for (const name of [...unwanted, ...missing]) await this.file(name).click({ modifiers: ["ControlOrMeta"] });
   }
 
   async closeAll(): Promise<void> {
