@@ -44,6 +44,9 @@ func (inv *investigation) putEditsFirst(origin *Origin, point *difference) {
 	atPoint := origin.Suspect
 	var suspects []Suspect
 	for i, near := range editsOnTheWay(edits, stacks) {
+		if !slices.Contains(edits, near.lineEdit) {
+			continue // Its function is on the stack more than once.
+		}
 		suspect := inv.describeEdit(near.lineEdit, near.stack[0], point.step)
 		suspect.Why += fmt.Sprintf(" It is on the way to the trace point %q, whose values differ.", point.site().Label)
 		suspects = append(suspects, suspect)

@@ -65,16 +65,45 @@ func TestTheEditBehindATracePointIsNamed(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			faulty := buildEdited(t, slices.Concat(c.edits, reformatted)...)
 			origin := p.blame(t, 1, recording, "--target", sound, "--against", faulty+" -fault="+c.fault).Origin
-			if origin == nil {
-				t.Fatal("there is no line")
-			}
-			var got []string
-			for _, suspect := range append([]blame.Suspect{origin.Suspect}, origin.Others...) {
-				got = append(got, suspect.Source)
-			}
+			got := suspectedLines(t, origin)
 			if !slices.Equal(got[:min(len(got), len(c.want))], c.want) || origin.Confirmed != c.confirmed || origin.Stack[0] != origin.Frame {
 				t.Errorf("got %+v", *origin)
 			}
 		})
 	}
+}
+
+func TestAnEditInAFunctionThatCallsItselfIsListedOnce(t *testing.T) {
+	withDamage := func(damage int) string {
+		return buildEdited(t, "func (g *game) attack() {", fmt.Sprintf(`
+func (g *game) hit(depth int) {
+	damage := int64(%d)
+	if depth > 0 {
+		g.hit(depth - 1)
+		return
+	}
+	g.score += trace.Int("damage", damage)
+}
+
+func (g *game) attack() {
+	g.hit(2)`, damage))
+	}
+	p := newPointsGame(t)
+	origin := p.blame(t, 1, p.record(t, "none"), "--target", withDamage(0), "--against", withDamage(1)).Origin
+	want := []string{"damage := int64(1)", `g.score += trace.Int("damage", damage)`}
+	if got := suspectedLines(t, origin); !slices.Equal(got[:min(len(got), len(want))], want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func suspectedLines(t *testing.T, origin *blame.Origin) []string {
+	t.Helper()
+	if origin == nil {
+		t.Fatal("there is no line")
+	}
+	lines := []string{origin.Source}
+	for _, suspect := range origin.Others {
+		lines = append(lines, suspect.Source)
+	}
+	return lines
 }
