@@ -37,7 +37,13 @@ func (c Comparison) players(first *Player) []*Player { return append([]*Player{f
 // Bisect finds where the sides part, as they are on disk now. No player moves.
 // A watching player makes the same comparison again after each reload.
 func (p *Player) Bisect(ctx context.Context, c Comparison) (compare.Verdict, error) {
+	before := p.checker.comparison()
 	asked := p.checker.remember(c)
+	if len(before.Against) > 0 {
+		for _, player := range before.players(p) {
+			player.closeUnusedSecondBuild()
+		}
+	}
 	done, err := p.Refresh(ctx, c)
 	if err != nil {
 		return compare.Verdict{}, err

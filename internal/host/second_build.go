@@ -85,6 +85,25 @@ func (p *Player) startSecondRun(ctx context.Context, rev *revision, command []st
 	return run, second.users.Done, err
 }
 
+// closeUnusedSecondBuild ends the player's second build, unless a comparison that it is in still names that.
+func (p *Player) closeUnusedSecondBuild() {
+	players := p.host.allPlayers()
+	_, rev, done, err := p.pin(p.ctx)
+	if err != nil {
+		return // The player has closed, and its second build with it.
+	}
+	defer done()
+	rev.mu.Lock()
+	defer rev.mu.Unlock()
+	uses := func(other *Player) bool {
+		return other.compares(p) && slices.Equal(other.checker.comparison().Against, rev.second.command)
+	}
+	if rev.second != nil && !slices.ContainsFunc(players, uses) {
+		rev.users.Go(rev.second.close)
+		rev.second = nil
+	}
+}
+
 // noticeSecondBuild keeps the runs of a comparison's second build from being used again if its code
 // has been edited, or with distrust if an edit may have gone unseen. It reports whether it did so.
 func (p *Player) noticeSecondBuild(c Comparison, which targets.Edits, distrust bool) (outdated bool) {
