@@ -31,21 +31,20 @@ func (m *Module) Callee(address uint64) (target uint64, isCall bool) {
 // StraightCode returns the stretch around an address that no jump enters or leaves but at its ends.
 // It is empty if the function's code cannot be decoded.
 func (f *Function) StraightCode(address uint64) (start, end uint64) {
+	code := f.decode()
+	if code == nil {
+		return address, address
+	}
 	var bounds []uint64
 	for _, r := range f.ranges {
 		bounds = append(bounds, r[0], r[1])
-		for at := r[0]; at < r[1]; {
-			instruction, err := x86asm.Decode(f.Module().code.at(at, r[1]-at), 64)
-			if err != nil || f.Module().processor != amd64 {
-				return address, address
-			}
-			at += uint64(instruction.Len)
-			offset, isRelative := instruction.Args[0].(x86asm.Rel)
-			if isRelative && instruction.Op != x86asm.CALL {
-				bounds = append(bounds, at, at+uint64(offset))
-			} else if instruction.Op == x86asm.JMP || instruction.Op == x86asm.RET {
-				bounds = append(bounds, at)
-			}
+	}
+	for _, in := range code {
+		offset, isRelative := in.Args[0].(x86asm.Rel)
+		if isRelative && in.Op != x86asm.CALL {
+			bounds = append(bounds, in.next, in.next+uint64(offset))
+		} else if in.Op == x86asm.JMP || in.Op == x86asm.RET {
+			bounds = append(bounds, in.next)
 		}
 	}
 	slices.Sort(bounds)
