@@ -24,7 +24,7 @@ func (m *machine) compareSources() {
 }
 
 func (m *machine) sourceEdits(finders [2]*finder) (leads []*lead) {
-	unchanged := m.unchangedFunctions()
+	unchanged, compilesAlike := m.unchangedFunctions(), alikeChanges(finders)
 	for _, change := range m.changes {
 		side, statement, why := b, change.New, wasEdited
 		switch {
@@ -35,11 +35,11 @@ func (m *machine) sourceEdits(finders [2]*finder) (leads []*lead) {
 		case change.IsMoved:
 			why = wasMoved
 		}
-		l := &lead{reason: why, compilesAlike: m.isAlike && why != wasMoved && compilesAlike(finders, change)}
+		l := &lead{reason: why, compilesAlike: m.isAlike && why != wasMoved && compilesAlike(change)}
 		code := finders[side].codeOf(statement)
 		isChanged := func(c stretch) bool { return !unchanged(c.function) }
 		// Instructions do not show a table or a text, nor what the linker has put at an address.
-		showsInCode := len(code) > 0 && !strings.ContainsAny(statement.Text, `{"`) && change.KeepsOuterNames()
+		showsInCode := len(code) > 0 && !strings.ContainsAny(statement.Text, `{"`) && change.Block.KeepsOuterNames
 		l.compilesSame = showsInCode && !slices.ContainsFunc(code, isChanged)
 		leads = finders[side].add(leads, l, statement, change.Line)
 	}
@@ -61,14 +61,20 @@ func (m *machine) unchangedFunctions() func(*symbols.Function) bool {
 	}
 }
 
-// compilesAlike reports whether a statement has the operations that it had, or else the block of edits around it does.
+// alikeChanges returns a test for a statement that has the operations that it had, or whose block of edits does.
 // The block is for a statement that was split in two, or joined with another.
-func compilesAlike(finders [2]*finder, change csource.Change) bool {
+func alikeChanges(finders [2]*finder) func(csource.Change) bool {
 	areAlike := func(before, after []*csource.Statement) bool {
 		own := operationsOf(finders[b].codeOf(after...))
 		return own != "" && own == operationsOf(finders[a].codeOf(before...))
 	}
-	isEdited := change.Old != nil && change.New != nil
-	return isEdited && areAlike([]*csource.Statement{change.Old}, []*csource.Statement{change.New}) ||
-		areAlike(change.OldBlock, change.NewBlock)
+	known := map[*csource.Block]bool{}
+	return func(change csource.Change) bool {
+		if _, isKnown := known[change.Block]; !isKnown {
+			known[change.Block] = areAlike(change.Block.Old, change.Block.New)
+		}
+		isEdited := change.Old != nil && change.New != nil
+		return known[change.Block] ||
+			isEdited && areAlike([]*csource.Statement{change.Old}, []*csource.Statement{change.New})
+	}
 }

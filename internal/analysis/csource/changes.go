@@ -14,13 +14,14 @@ type Change struct {
 	// Line is the first that differs. It is New's, if there is one.
 	Line    int
 	IsMoved bool
-	// OldBlock and NewBlock are the run of differing statements that it is in, before and after.
-	OldBlock, NewBlock []*Statement
+	Block   *Block
 }
 
-// KeepsOuterNames reports whether its block uses the same functions, globals and members as before.
-func (c Change) KeepsOuterNames() bool {
-	return maps.Equal(outerNames(c.OldBlock), outerNames(c.NewBlock))
+// A Block is a run of differing statements, before and after. The changes in it share it.
+type Block struct {
+	Old, New []*Statement
+	// KeepsOuterNames says that it uses the same functions, globals and members as before.
+	KeepsOuterNames bool
 }
 
 func outerNames(statements []*Statement) map[string]bool {
@@ -46,13 +47,14 @@ func Compare(before, after *File) (changes []Change) {
 	var removed []removal
 	for _, gap := range lcs.DiffLines(texts(before), texts(after)) {
 		old, added := before.Statements[gap.Start:gap.End], after.Statements[gap.ReplStart:gap.ReplEnd]
+		block := &Block{old, added, maps.Equal(outerNames(old), outerNames(added))}
 		first := len(changes)
 		for _, s := range added {
-			changes = append(changes, Change{New: s, Line: s.First, OldBlock: old, NewBlock: added})
+			changes = append(changes, Change{New: s, Line: s.First, Block: block})
 		}
 		for _, s := range old {
 			if !pairWithLikest(s, changes[first:]) {
-				change := Change{Old: s, Line: s.First, OldBlock: old, NewBlock: added}
+				change := Change{Old: s, Line: s.First, Block: block}
 				removed = append(removed, removal{change, first, len(changes)})
 			}
 		}

@@ -70,7 +70,7 @@ func TestAChangeKnowsWhetherItUsesOtherNames(t *testing.T) {
 		"unsigned long began = 1 * (clock() + (0));": true,
 	} {
 		changes := Compare(Parse("a", game), Parse("b", strings.Replace(game, "long began = clock();", edited, 1)))
-		if got := changes[0].KeepsOuterNames(); got != want {
+		if got := changes[0].Block.KeepsOuterNames; got != want {
 			t.Errorf("%s keeps the names: %v", edited, got)
 		}
 	}

@@ -1,6 +1,9 @@
 package csource
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 var (
 	assignments     = wordSet("= += -= *= /= %= &= |= ^= <<= >>= ++ --")
@@ -19,7 +22,8 @@ var (
 	seeders = map[string][]string{
 		"srand": {"rand"}, "srandom": {"random"}, "srand48": {"drand48", "lrand48", "mrand48"},
 	}
-	libraryDraws   = wordSet("rand random drand48 lrand48 mrand48 GetRandomValue SDL_rand SDL_randf")
+	// engineDraws are the generators of game libraries.
+	engineDraws    = wordSet("GetRandomValue SDL_rand SDL_randf")
 	generatorTypes = wordSet(`mt19937 mt19937_64 minstd_rand minstd_rand0 default_random_engine
 		ranlux24 ranlux48 knuth_b`)
 
@@ -27,6 +31,17 @@ var (
 	firstArgumentWriters = wordSet(`memset memcpy memmove strcpy strncpy qsort
 		sort stable_sort shuffle reverse rotate fill swap`)
 )
+
+// libraryDraws returns the functions that draw from a library's generator.
+func libraryDraws() map[string]bool {
+	draws := maps.Clone(engineDraws)
+	for _, seeded := range seeders {
+		for _, draw := range seeded {
+			draws[draw] = true
+		}
+	}
+	return draws
+}
 
 func (s *Statement) isMember(index int) bool {
 	return s.word(index-1) == "." || s.word(index-1) == "->"

@@ -1,9 +1,6 @@
 package csource
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // A Program is some files, with their statements listed by the names in them.
 type Program struct {
@@ -16,7 +13,7 @@ type Program struct {
 // NewProgram lists the statements in the order of the files.
 func NewProgram(files []*File) *Program {
 	p := &Program{
-		users: map[name][]*Statement{}, functions: map[string][]*function{}, generators: maps.Clone(libraryDraws),
+		users: map[name][]*Statement{}, functions: map[string][]*function{}, generators: libraryDraws(),
 	}
 	for _, file := range files {
 		for _, s := range file.Statements {
