@@ -96,7 +96,8 @@ func (c *collector) checkLength() error {
 	if c.line > math.MaxInt32 {
 		return fmt.Errorf("the log has more than %d lines", math.MaxInt32)
 	}
-	return limits.Steps.Check("the number of the log's rows", int64(max(c.rowCount, c.values.rowCount)))
+	count := max(c.rowCount, c.values.rowCount)
+	return limits.Steps.Check("the log, with each checksum or value counted as a step,", int64(count))
 }
 
 // take adds a record. A record that cannot be read is noted as lost, and is no error.

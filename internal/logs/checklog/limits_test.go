@@ -20,7 +20,7 @@ func TestLimits(t *testing.T) {
 		tooLow, enough        string
 		text, refusalMentions string
 	}{
-		{limits.Steps, "5000", "5001", steps.String(), "the log"},
+		{limits.Steps, "5000", "5001", steps.String(), "each checksum"},
 		{limits.Nesting, "20", "21", record + strings.Repeat("[", 21) + strings.Repeat("]", 21) + "\n", "2: the JSON"},
 		{limits.WholeFile, "1", "2", record + strings.Repeat(" ", 3<<19) + "\n", "line 2"},
 	} {
