@@ -4,7 +4,10 @@ import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import ts from "typescript-eslint";
 
 /** @type {(files: string, ...group: string[]) => import("eslint").Linter.Config} */
-const neverImports = (files, ...group) => ({ files: [files], rules: { "no-restricted-imports": ["error", { patterns: [{ group }] }] } });
+const neverImports = (files, ...group) => ({
+  files: [files],
+  rules: { "no-restricted-imports": ["error", { patterns: [{ group }] }] },
+});
 
 export default defineConfig(
   { ignores: ["dist", "out"] },
@@ -15,11 +18,21 @@ export default defineConfig(
     rules: {
       // The compiler checks names, in the scripts too.
       "no-undef": "off",
-      "@typescript-eslint/no-floating-promises": ["error", { allowForKnownSafeCalls: [{ from: "package", package: "node:test", name: ["test", "suite", "describe", "it"] }] }],
+      "@typescript-eslint/no-floating-promises": [
+        "error",
+        {
+          allowForKnownSafeCalls: [
+            { from: "package", package: "node:test", name: ["test", "suite", "describe", "it"] },
+          ],
+        },
+      ],
       "@typescript-eslint/no-misused-promises": "error",
       "no-restricted-properties": [
         "error",
-        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Text from recordings and targets must stay text." })),
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "Text from recordings and targets must stay text.",
+        })),
       ],
     },
   },

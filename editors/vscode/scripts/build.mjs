@@ -7,8 +7,20 @@ await rm("dist", { recursive: true, force: true });
 const common = { bundle: true, metafile: /** @type {const} */ (true), target: "es2022" };
 const bundles = await Promise.all([
   // jsonc-parser's main entry loads its parts in a way that cannot be bundled.
-  build({ ...common, entryPoints: ["src/host/extension.ts"], outdir: "dist", platform: "node", mainFields: ["module", "main"], external: ["vscode"] }),
-  build({ ...common, entryPoints: ["src/webview/main.ts", "src/webview/style.css"], outdir: "dist/webview", loader: { ".ttf": "file" } }),
+  build({
+    ...common,
+    entryPoints: ["src/host/extension.ts"],
+    outdir: "dist",
+    platform: "node",
+    mainFields: ["module", "main"],
+    external: ["vscode"],
+  }),
+  build({
+    ...common,
+    entryPoints: ["src/webview/main.ts", "src/webview/style.css"],
+    outdir: "dist/webview",
+    loader: { ".ttf": "file" },
+  }),
 ]);
 await copyFile("../../docs/replayd.schema.json", "dist/replayd.schema.json");
 // The demo's guilty line is in the built-in game. Under their own names, Go would take the copies for a package.
@@ -22,7 +34,8 @@ const packages = new Set(inputs.flatMap((input) => /^node_modules\/(@[^/]+\/)?[^
 let licences = await readFile("../../LICENSE", "utf8");
 for (const folder of packages) {
   for (const name of (await readdir(folder)).filter((file) => /^licen[cs]e/i.test(file))) {
-    licences += `\n\n==== ${folder.replace("node_modules/", "")}, ${name} ====\n\n${await readFile(`${folder}/${name}`, "utf8")}`;
+    const title = `${folder.replace("node_modules/", "")}, ${name}`;
+    licences += `\n\n==== ${title} ====\n\n${await readFile(`${folder}/${name}`, "utf8")}`;
   }
 }
 await writeFile("dist/LICENSES.txt", licences);

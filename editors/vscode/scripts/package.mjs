@@ -9,7 +9,9 @@ import { parseArgs, promisify } from "node:util";
 import { createVSIX } from "@vscode/vsce";
 import yauzl from "yauzl";
 
-const { values: options } = parseArgs({ options: { host: { type: "boolean" }, bin: { type: "string" }, out: { type: "string" } } });
+const { values: options } = parseArgs({
+  options: { host: { type: "boolean" }, bin: { type: "string" }, out: { type: "string" } },
+});
 const env = { ...process.env, CGO_ENABLED: "0", ...(options.host && { GOOS: "", GOARCH: "" }) };
 const [goos = "", goarch = ""] = execFileSync("go", ["env", "GOOS", "GOARCH"], { env, encoding: "utf8" }).split(/\s+/);
 const system = { linux: "linux", darwin: "darwin", windows: "win32" }[goos];
@@ -18,8 +20,9 @@ if (!system || !processor) throw new Error(`VS Code does not run on ${goos}/${go
 
 const binary = goos === "windows" ? "bin/replayd.exe" : "bin/replayd";
 await rm("bin", { recursive: true, force: true });
+const goBuild = ["build", "-trimpath", "-ldflags=-s -w", "-o", binary, "../../cmd/replayd"];
 if (options.bin) await cp(options.bin, "bin", { recursive: true });
-else execFileSync("go", ["build", "-trimpath", "-ldflags=-s -w", "-o", binary, "../../cmd/replayd"], { env, stdio: "inherit" });
+else execFileSync("go", goBuild, { env, stdio: "inherit" });
 await chmod(binary, 0o755);
 await import("./build.mjs");
 await cp("../../LICENSE", "LICENSE");

@@ -8,4 +8,6 @@ const filename = createRequire(import.meta.url).resolve("@newkrok/nape-js/js/lib
 
 /** @type {any} */
 export let nape;
-compileFunction(readFileSync(filename, "utf8"), ["define"], { filename })((/** @type {() => unknown} */ factory) => (nape = factory()));
+compileFunction(readFileSync(filename, "utf8"), ["define"], { filename })(
+  (/** @type {() => unknown} */ factory) => (nape = factory()),
+);

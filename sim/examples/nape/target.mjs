@@ -10,7 +10,9 @@ let setup;
 let restored;
 
 function world() {
-  if (!restored) throw new Error("this target has no scene of its own; it plays recordings that start with a nape-js snapshot");
+  if (!restored) {
+    throw new Error("this target has no scene of its own; it plays recordings that start with a nape-js snapshot");
+  }
   return restored;
 }
 

@@ -4,7 +4,12 @@
 import { nape } from "./engine.mjs";
 
 const { Vec2 } = nape.geom;
-const bodyTypes = [undefined, nape.phys.BodyType.get_STATIC(), nape.phys.BodyType.get_DYNAMIC(), nape.phys.BodyType.get_KINEMATIC()];
+const bodyTypes = [
+  undefined,
+  nape.phys.BodyType.get_STATIC(),
+  nape.phys.BodyType.get_DYNAMIC(),
+  nape.phys.BodyType.get_KINEMATIC(),
+];
 const [circle, polygon] = [0, 1];
 const fixed = 1; // The mode of a mass or inertia that was set, not derived from the shapes.
 
@@ -35,7 +40,14 @@ function supports(ok, what) {
 /** @type {(body: any) => number[]} In the order of a snapshot. */
 export function motion(body) {
   const [position, velocity] = [body.get_position(), body.get_velocity()];
-  return [position.get_x(), position.get_y(), body.get_rotation(), velocity.get_x(), velocity.get_y(), body.get_angularVel()];
+  return [
+    position.get_x(),
+    position.get_y(),
+    body.get_rotation(),
+    velocity.get_x(),
+    velocity.get_y(),
+    body.get_angularVel(),
+  ];
 }
 
 export class World {
@@ -50,13 +62,19 @@ export class World {
   /** @param {Uint8Array} snapshot */
   constructor(snapshot) {
     const from = new Cursor((this.#bytes = Buffer.from(snapshot)));
-    supports(this.#bytes.toString("latin1", 0, (from.offset = 6)) === "EPAN\x02\x00", "anything but a nape-js snapshot of version 2");
+    supports(
+      this.#bytes.toString("latin1", 0, (from.offset = 6)) === "EPAN\x02\x00",
+      "anything but a nape-js snapshot of version 2",
+    );
     const count = from.unsigned(4);
     supports(from.unsigned(4) + from.unsigned(4) === 0, "constraints or compounds");
     const [gravityX, gravityY, linearDrag, angularDrag] = from.floats(4);
     const [sortContacts, , usesTree] = [from.unsigned(1), from.unsigned(1), from.unsigned(1)];
     const { Broadphase, Space } = nape.space;
-    this.space = new Space(new Vec2(gravityX, gravityY), usesTree ? Broadphase.get_DYNAMIC_AABB_TREE() : Broadphase.get_SWEEP_AND_PRUNE());
+    this.space = new Space(
+      new Vec2(gravityX, gravityY),
+      usesTree ? Broadphase.get_DYNAMIC_AABB_TREE() : Broadphase.get_SWEEP_AND_PRUNE(),
+    );
     this.space.set_worldLinearDrag(linearDrag);
     this.space.set_worldAngularDrag(angularDrag);
     this.space.set_sortContacts(sortContacts !== 0);
@@ -72,7 +90,9 @@ export class World {
   /** Nothing but motion changes in this example, so a snapshot is the first one with that brought up to date. */
   snapshot() {
     const bytes = Buffer.from(this.#bytes);
-    for (const [body, offset] of this.#offsets) motion(body).forEach((value, i) => bytes.writeDoubleLE(value, offset + 8 * i));
+    for (const [body, offset] of this.#offsets) {
+      motion(body).forEach((value, i) => bytes.writeDoubleLE(value, offset + 8 * i));
+    }
     return bytes;
   }
 }
@@ -94,7 +114,9 @@ function readBody(from) {
   if (inertia.mode === fixed) body.set_inertia(inertia.value);
   supports(gravityMass.mode === 0, "a gravitational mass");
   const flags = from.unsigned(1);
-  ["set_allowMovement", "set_allowRotation", "set_isBullet"].forEach((setter, bit) => body[setter](((flags >> bit) & 1) === 1));
+  ["set_allowMovement", "set_allowRotation", "set_isBullet"].forEach((setter, bit) =>
+    body[setter](((flags >> bit) & 1) === 1),
+  );
   for (let left = from.unsigned(2); left > 0; left--) readShape(from).set_body(body);
   return body;
 }

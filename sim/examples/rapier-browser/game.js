@@ -35,7 +35,11 @@ export class Game {
     this.#add("right", RigidBodyDesc.fixed().setTranslation(8, 4.5), ColliderDesc.cuboid(0.25, 5));
     this.#add("player", RigidBodyDesc.dynamic().setTranslation(-4, 1), ColliderDesc.ball(0.5).setMass(2));
     for (let i = 0; i < 6; i++) {
-      this.#add(`crate-${i}`, RigidBodyDesc.dynamic().setTranslation(1 + random() * 0.2, 0.9 + 0.8 * i), ColliderDesc.cuboid(0.4, 0.4));
+      this.#add(
+        `crate-${i}`,
+        RigidBodyDesc.dynamic().setTranslation(1 + random() * 0.2, 0.9 + 0.8 * i),
+        ColliderDesc.cuboid(0.4, 0.4),
+      );
     }
   }
 
@@ -99,7 +103,13 @@ export class Game {
       const place = { ...body.translation(), angle: body.rotation(), entity: `bodies[id="${id}"]` };
       if (id === "player") return { kind: "circle", radius: body.collider(0).radius(), color: "#3d8bdb", ...place };
       const half = body.collider(0).halfExtents();
-      return { kind: "rect", width: 2 * half.x, height: 2 * half.y, color: body.isFixed() ? "#8a8f98" : "#d9953b", ...place };
+      return {
+        kind: "rect",
+        width: 2 * half.x,
+        height: 2 * half.y,
+        color: body.isFixed() ? "#8a8f98" : "#d9953b",
+        ...place,
+      };
     });
   }
 

@@ -5,7 +5,11 @@ import { Game } from "./game.js";
 
 const game = new Game();
 // A replay starts from reset, because a run from one of Rapier's snapshots can drift.
-const recorder = new Recorder(game, { seed: Date.now(), noInitialSnapshot: true, metadata: { browser: navigator.userAgent } });
+const recorder = new Recorder(game, {
+  seed: Date.now(),
+  noInitialSnapshot: true,
+  metadata: { browser: navigator.userAgent },
+});
 const scheduler = new Scheduler();
 const controls = new ActionRecorder({ buttons: ["jump"], axes: ["move"] });
 
@@ -15,7 +19,8 @@ addEventListener("keyup", (event) => keys.delete(event.key));
 addEventListener("blur", () => keys.clear());
 
 /** @param {string} action */
-const live = (action) => (action === "jump" ? keys.has("ArrowUp") : Number(keys.has("ArrowRight")) - Number(keys.has("ArrowLeft")));
+const live = (action) =>
+  action === "jump" ? keys.has("ArrowUp") : Number(keys.has("ArrowRight")) - Number(keys.has("ArrowLeft"));
 
 function step() {
   for (const payload of controls.poll(live)) recorder.applyInput(payload);
@@ -23,7 +28,10 @@ function step() {
 }
 
 document.querySelector("button")?.addEventListener("click", () => {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(recorder.blob()), download: "crates.replay.jsonl" });
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(recorder.blob()),
+    download: "crates.replay.jsonl",
+  });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 });

@@ -39,7 +39,9 @@ export function unpackSnapshot(dimensions, snapshot) {
   if (version !== envelopeVersion) throw new Error(`the snapshot has version ${version}, not ${envelopeVersion}`);
   const worldStart = headerSize + snapshot.readUInt32LE(8);
   const size = worldStart + snapshot.readUInt32LE(12);
-  if (snapshot.length !== size) throw new Error(`the snapshot has ${snapshot.length} bytes, but its header says ${size}`);
+  if (snapshot.length !== size) {
+    throw new Error(`the snapshot has ${snapshot.length} bytes, but its header says ${size}`);
+  }
   const manifest = JSON.parse(snapshot.toString("utf8", headerSize, worldStart));
   if (!Array.isArray(manifest?.bodies)) throw new Error("the snapshot does not list its bodies");
   return { manifest, world: snapshot.subarray(worldStart) };

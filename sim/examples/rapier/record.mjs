@@ -21,7 +21,8 @@ const recorder = new Recorder(simulation, {
   seed: 7,
   noInitialSnapshot: true,
   // The sample stays small without a keyframe at its last step.
-  output: (line) => process.stdout.write(line.startsWith(`{"step":${steps},`) ? line.replace(/,"snapshot":"[^"]*"/, "") : line),
+  output: (line) =>
+    process.stdout.write(line.startsWith(`{"step":${steps},`) ? line.replace(/,"snapshot":"[^"]*"/, "") : line),
 });
 while (recorder.currentStep < steps) {
   for (const { step, input } of inputs) if (step === recorder.currentStep) recorder.applyInput(input);

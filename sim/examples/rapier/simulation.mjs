@@ -126,7 +126,9 @@ export class Simulation {
 
   /** @returns {{bodies: (Motion & {id: string, sleeping: boolean})[]}} */
   state() {
-    return { bodies: Array.from(this.#scene.bodies, ([id, body]) => ({ id, ...readBody(body), sleeping: body.isSleeping() })) };
+    return {
+      bodies: Array.from(this.#scene.bodies, ([id, body]) => ({ id, ...readBody(body), sleeping: body.isSleeping() })),
+    };
   }
 
   /**
@@ -146,7 +148,13 @@ export class Simulation {
           shapes.push({ kind: "circle", radius: collider.radius(), ...common });
         } else if (collider.shapeType() === this.#rapier.ShapeType.Cuboid) {
           const half = collider.halfExtents();
-          shapes.push({ kind: "rect", width: 2 * half.x, height: 2 * half.y, angle: angleAboutZ(collider.rotation()), ...common });
+          shapes.push({
+            kind: "rect",
+            width: 2 * half.x,
+            height: 2 * half.y,
+            angle: angleAboutZ(collider.rotation()),
+            ...common,
+          });
         }
       }
     }
@@ -179,7 +187,12 @@ function nameBodies(world, manifest) {
  */
 function readPush(payload, bodies) {
   const { body: name, impulse } = /** @type {{body?: unknown, impulse?: unknown}} */ (payload ?? {});
-  if (typeof name !== "string" || !Array.isArray(impulse) || ![2, 3].includes(impulse.length) || !impulse.every(Number.isFinite)) {
+  if (
+    typeof name !== "string" ||
+    !Array.isArray(impulse) ||
+    ![2, 3].includes(impulse.length) ||
+    !impulse.every(Number.isFinite)
+  ) {
     throw new Error(`an input is like {"body":"ball-0","impulse":[1,2]}, not ${JSON.stringify(payload)}`);
   }
   const body = bodies.get(name);
@@ -198,7 +211,10 @@ function readBody(body) {
   const spin = /** @type {Vector | number} */ (body.angvel());
   return {
     position: vector(body.translation()),
-    rotation: typeof turn === "number" ? { x: 0, y: 0, z: Math.sin(turn / 2), w: Math.cos(turn / 2) } : { ...vector(turn), w: turn.w },
+    rotation:
+      typeof turn === "number"
+        ? { x: 0, y: 0, z: Math.sin(turn / 2), w: Math.cos(turn / 2) }
+        : { ...vector(turn), w: turn.w },
     linearVelocity: vector(body.linvel()),
     angularVelocity: typeof spin === "number" ? { x: 0, y: 0, z: spin } : vector(spin),
   };

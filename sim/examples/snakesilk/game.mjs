@@ -23,5 +23,9 @@ export function createGame() {
     }
   });
   world.addObject(hero);
-  return { world, keyboard, fields: () => ({ x: hero.position.x, y: hero.position.y, vx: hero.velocity.x, vy: hero.velocity.y }) };
+  return {
+    world,
+    keyboard,
+    fields: () => ({ x: hero.position.x, y: hero.position.y, vx: hero.velocity.x, vy: hero.velocity.y }),
+  };
 }

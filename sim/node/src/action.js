@@ -20,7 +20,9 @@ export class ActionRecorder {
    */
   constructor({ buttons = [], axes = [] }) {
     const names = [...buttons, ...axes];
-    if (names.some((name) => typeof name !== "string" || name === "")) throw new TypeError("an action's name is a string that is not empty");
+    if (names.some((name) => typeof name !== "string" || name === "")) {
+      throw new TypeError("an action's name is a string that is not empty");
+    }
     const ordered = Object.keys(Object.fromEntries(names.map((name) => [name, true])));
     this.#actions = ordered.map((name) => ({ name, isAxis: axes.includes(name), written: 0 }));
   }
@@ -33,7 +35,9 @@ export class ActionRecorder {
   poll(live) {
     const values = this.#actions.map(({ name }) => {
       const value = live(name) ?? 0;
-      if (typeof value !== "boolean" && !Number.isFinite(value)) throw new RangeError(`the action ${describe(name)} has the value ${describe(value)}`);
+      if (typeof value !== "boolean" && !Number.isFinite(value)) {
+        throw new RangeError(`the action ${describe(name)} has the value ${describe(value)}`);
+      }
       return Number(value);
     });
     /** @type {ActionEvent[]} */
@@ -42,7 +46,11 @@ export class ActionRecorder {
       const value = action.isAxis ? values[i] : Number(values[i] !== 0);
       if (Math.abs(value - action.written) < smallestAxisMove) continue;
       action.written = value;
-      events.push(action.isAxis ? { kind: "axis", action: action.name, value } : { kind: value ? "press" : "release", action: action.name });
+      events.push(
+        action.isAxis
+          ? { kind: "axis", action: action.name, value }
+          : { kind: value ? "press" : "release", action: action.name },
+      );
     }
     return events;
   }
@@ -67,13 +75,19 @@ export class ActionState {
   /** @param {unknown} payload One that repeats an action's value changes nothing. */
   applyInput(payload) {
     if (!isActionEvent(payload)) {
-      const shapes = '{"kind":"press","action":"fire"}, the same with "release", or {"kind":"axis","action":"move.x","value":-1}';
+      const shapes =
+        '{"kind":"press","action":"fire"}, the same with "release", or {"kind":"axis","action":"move.x","value":-1}';
       throw new TypeError(`an action looks like ${shapes}, not ${stringifyState(payload).slice(0, 80)}`);
     }
     const name = payload.action;
     const value = valueOf(payload);
     const isEdge = !payload.held && this.held(name) !== (value !== 0);
-    this.#set(name, value, this.justPressed(name) || (isEdge && value !== 0), this.justReleased(name) || (isEdge && value === 0));
+    this.#set(
+      name,
+      value,
+      this.justPressed(name) || (isEdge && value !== 0),
+      this.justReleased(name) || (isEdge && value === 0),
+    );
   }
 
   /** Clears justPressed and justReleased. Call it at the end of each step. */
@@ -119,7 +133,9 @@ export class ActionState {
    */
   hash(hasher) {
     hasher.int(this.#actions.size);
-    for (const name of this.#names()) hasher.text(name).float64(this.value(name)).bool(this.justPressed(name)).bool(this.justReleased(name));
+    for (const name of this.#names()) {
+      hasher.text(name).float64(this.value(name)).bool(this.justPressed(name)).bool(this.justReleased(name));
+    }
   }
 
   /** @returns {Record<string, SavedAction>} For a snapshot or a reported state. */
@@ -136,9 +152,10 @@ export class ActionState {
    * @param {number} value
    */
   #set(name, value, justPressed = false, justReleased = false) {
+    const edges = { ...(justPressed && { justPressed }), ...(justReleased && { justReleased }) };
     if (value === 0 && !justPressed && !justReleased) this.#actions.delete(name);
     // Adding 0 turns -0 into 0, as JSON.stringify would in a snapshot.
-    else this.#actions.set(name, { value: value + 0, ...(justPressed && { justPressed }), ...(justReleased && { justReleased }) });
+    else this.#actions.set(name, { value: value + 0, ...edges });
   }
 }
 

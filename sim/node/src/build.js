@@ -109,7 +109,9 @@ function readModule(path) {
  */
 function isOurEntry(path) {
   const isBundled = !import.meta.url.endsWith("/src/build.js");
-  return !isBundled && ["index.js", "browser.js"].some((name) => path === fileURLToPath(new URL(name, import.meta.url)));
+  return (
+    !isBundled && ["index.js", "browser.js"].some((name) => path === fileURLToPath(new URL(name, import.meta.url)))
+  );
 }
 
 /**
@@ -128,7 +130,8 @@ function reachable(roots, read, wanted) {
 /** @param {Module[]} modules */
 function hashModules(modules) {
   const contents = modules.map(({ bytes }) => sha256(bytes)).sort();
-  return sha256([process.version, process.versions.v8, process.platform, process.arch, ...contents].join()).slice(0, 16);
+  const runtime = [process.version, process.versions.v8, process.platform, process.arch];
+  return sha256([...runtime, ...contents].join()).slice(0, 16);
 }
 
 /** @type {(data: string | Buffer) => string} */

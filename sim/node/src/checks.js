@@ -7,7 +7,9 @@
 export function describe(value) {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
   if (typeof value === "bigint") return `${value}n`;
-  return typeof value === "object" && value !== null ? `an instance of ${value.constructor?.name ?? "Object"}` : String(value).slice(0, 40);
+  return typeof value === "object" && value !== null
+    ? `an instance of ${value.constructor?.name ?? "Object"}`
+    : String(value).slice(0, 40);
 }
 
 /** @type {(value: any) => boolean} */
@@ -21,7 +23,9 @@ export const isStep = (value) => Number.isSafeInteger(value) && value >= 0;
  * @param {number} amount
  */
 export function checkAmount(what, amount) {
-  if (!Number.isFinite(amount) || amount < 0) throw new RangeError(`${what} must be finite and not negative, but is ${amount}`);
+  if (!Number.isFinite(amount) || amount < 0) {
+    throw new RangeError(`${what} must be finite and not negative, but is ${amount}`);
+  }
 }
 
 /**
@@ -41,7 +45,9 @@ export function warnOfMilliseconds(what, seconds) {
 
 /** @param {number} seconds */
 export function checkFixedDeltaTime(seconds) {
-  if (!Number.isFinite(seconds) || seconds <= 0) throw new RangeError(`fixedDeltaTime must be seconds above 0, not ${describe(seconds)}`);
+  if (!Number.isFinite(seconds) || seconds <= 0) {
+    throw new RangeError(`fixedDeltaTime must be seconds above 0, not ${describe(seconds)}`);
+  }
   if (looksLikeMilliseconds(seconds)) warnOfMilliseconds("fixedDeltaTime", seconds);
 }
 

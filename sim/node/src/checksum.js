@@ -65,8 +65,12 @@ export class Hasher {
    * @param {number | bigint} value
    */
   uint64(value) {
-    if (typeof value === "number" && Number.isSafeInteger(value)) return this.uint32(value >>> 0).uint32(Math.floor(value / 2 ** 32));
-    if (typeof value !== "bigint" || value < -(2n ** 63n) || value >= 2n ** 64n) throw wrongType("int or uint64", "a safe integer or a 64-bit BigInt", value);
+    if (typeof value === "number" && Number.isSafeInteger(value)) {
+      return this.uint32(value >>> 0).uint32(Math.floor(value / 2 ** 32));
+    }
+    if (typeof value !== "bigint" || value < -(2n ** 63n) || value >= 2n ** 64n) {
+      throw wrongType("int or uint64", "a safe integer or a 64-bit BigInt", value);
+    }
     const at = this.#reserve(8);
     this.#view.setBigUint64(at, value, true);
     return this;
@@ -144,7 +148,9 @@ export function quantizedChecksum(values) {
   let index = 0;
   for (const value of values) {
     const millionths = Math.round(value * 1e6);
-    if (!Number.isSafeInteger(millionths)) throw new RangeError(`value ${index} is ${value}, which the quantised checksum cannot hold`);
+    if (!Number.isSafeInteger(millionths)) {
+      throw new RangeError(`value ${index} is ${value}, which the quantised checksum cannot hold`);
+    }
     for (const word of [millionths >>> 0, Math.floor(millionths / 2 ** 32)]) {
       for (let shift = 0; shift < 32; shift += 8) hash = Math.imul(hash ^ ((word >>> shift) & 0xff), 0x01000193);
     }

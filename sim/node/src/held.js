@@ -2,7 +2,8 @@
 
 /**
  * With held, the action was already so before the step, and makes no edge.
- * @typedef {{kind: "press" | "release", action: string, held?: boolean} | {kind: "axis", action: string, value: number, held?: boolean}} ActionEvent
+ * @typedef {{kind: "press" | "release", action: string, held?: boolean}
+ *   | {kind: "axis", action: string, value: number, held?: boolean}} ActionEvent
  */
 
 /**
@@ -13,8 +14,13 @@
 export function isActionEvent(payload) {
   if (typeof payload?.action !== "string" || payload.action === "") return false;
   const { kind, value, held = false } = payload;
-  const fitsKind = kind === "axis" ? Number.isFinite(value) : (kind === "press" || kind === "release") && value === undefined;
-  return fitsKind && typeof held === "boolean" && Object.keys(payload).every((key) => ["kind", "action", "value", "held"].includes(key));
+  const fitsKind =
+    kind === "axis" ? Number.isFinite(value) : (kind === "press" || kind === "release") && value === undefined;
+  return (
+    fitsKind &&
+    typeof held === "boolean" &&
+    Object.keys(payload).every((key) => ["kind", "action", "value", "held"].includes(key))
+  );
 }
 
 /** @type {(event: ActionEvent) => number} */

@@ -54,13 +54,19 @@ class Encoder {
     if (value === null || typeof value === "string" || typeof value === "boolean") return JSON.stringify(value);
     if (typeof value === "number" && (Number.isFinite(value) || !this.#exact)) return numberJSON(value);
     if (typeof value === "object") {
-      if (this.#parents.includes(value)) throw this.#refuse("refers to an object that contains it; copy out the fields that matter, not an engine's own objects");
+      if (this.#parents.includes(value)) {
+        throw this.#refuse(
+          "refers to an object that contains it; copy out the fields that matter, not an engine's own objects",
+        );
+      }
       this.#parents.push(value);
       const text = this.#object(value);
       this.#parents.pop();
       return text;
     }
-    if (this.#exact) throw this.#notJSON(typeof value === "number" || value === undefined ? String(value) : `a ${typeof value}`);
+    if (this.#exact) {
+      throw this.#notJSON(typeof value === "number" || value === undefined ? String(value) : `a ${typeof value}`);
+    }
     return typeof value === "bigint" ? String(value) : undefined;
   }
 
@@ -73,7 +79,9 @@ class Encoder {
     if (this.#exact) {
       // By depth and not by identity, because each iframe has an Object.prototype of its own.
       const prototype = Object.getPrototypeOf(value);
-      if (prototype && Object.getPrototypeOf(prototype)) throw this.#notJSON(`an instance of ${value.constructor?.name}`);
+      if (prototype && Object.getPrototypeOf(prototype)) {
+        throw this.#notJSON(`an instance of ${value.constructor?.name}`);
+      }
       return this.#members(value);
     }
     if (value instanceof Map) return this.#items(Array.from(value, ([id, member]) => ({ id, value: member })));

@@ -25,9 +25,13 @@ export class Methods {
     checkTarget(target);
     // Only the methods that the capabilities declare are ever called.
     this.#target = /** @type {Required<Target>} */ (target);
-    const [inputs, snapshots, state, draw, parts] = [target.applyInput, target.snapshot, target.state, target.draw, target.parts].map(
-      (method) => typeof method === "function",
-    );
+    const [inputs, snapshots, state, draw, parts] = [
+      target.applyInput,
+      target.snapshot,
+      target.state,
+      target.draw,
+      target.parts,
+    ].map((method) => typeof method === "function");
     const singleRun = target.singleRun === true || undefined;
     this.#capabilities = { inputs, snapshots, state, draw, parts, trace: true, singleRun };
     tracer?.claim();
@@ -53,9 +57,12 @@ export class Methods {
       case "run":
         this.#require(method, true);
         return this.#run(readRun(params));
-      case "checksum":
+      case "checksum": {
         this.#require(method, true);
-        return `{"checksum":${checksumJSON(await target.checksum())}${can.parts ? `,"parts":${partsJSON(await target.parts())}` : ""}}`;
+        const checksum = checksumJSON(await target.checksum());
+        const parts = can.parts ? `,"parts":${partsJSON(await target.parts())}` : "";
+        return `{"checksum":${checksum}${parts}}`;
+      }
       case "snapshot":
         this.#require(method, can.snapshots);
         return `{"snapshot":${snapshotJSON(await target.snapshot())}}`;

@@ -19,12 +19,14 @@ import { checkTarget, infoOf } from "./target.js";
  * @property {unknown} [configuration] Any JSON, for the target's reset.
  * @property {unknown} [metadata] Any JSON, for people.
  * @property {Output | ((text: string) => unknown)} [output] Where the recording streams to.
- * @property {number} [keepSeconds] How much stays in memory for text and blob: at least this, back to a keyframe. Infinity without an output, else 0.
+ * @property {number} [keepSeconds] How much stays in memory for text and blob: at least this, back to a keyframe.
+ *   Infinity without an output, else 0.
  * @property {number} [checksumEvery] 1. The first and last step, keyframes and states always have a checksum.
  * @property {number} [keyframeEvery] 60.
  * @property {number} [stateEvery] 0.
  * @property {boolean} [noParts] Leaves out the parts that otherwise go with each checksum.
- * @property {boolean} [noInitialSnapshot] Leaves out the snapshot of step 0, so a replay starts from reset even with attach.
+ * @property {boolean} [noInitialSnapshot] Leaves out the snapshot of step 0, so a replay starts from reset
+ *   even with attach.
  * @property {boolean} [attach] Records from the state that the target is in, without resetting it.
  * @property {number} [firstStep] The step that an attached target is at; 0.
  */
@@ -36,17 +38,32 @@ import { checkTarget, infoOf } from "./target.js";
  */
 export function resolveOptions(target, options) {
   const {
-    fixedDeltaTime = 1 / 60, seed, configuration, metadata, output, keepSeconds = output ? 0 : Infinity,
-    checksumEvery = 1, keyframeEvery = 60, stateEvery = 0, noParts = false, noInitialSnapshot = false, attach = false, firstStep = 0,
+    fixedDeltaTime = 1 / 60,
+    seed,
+    configuration,
+    metadata,
+    output,
+    keepSeconds = output ? 0 : Infinity,
+    checksumEvery = 1,
+    keyframeEvery = 60,
+    stateEvery = 0,
+    noParts = false,
+    noInitialSnapshot = false,
+    attach = false,
+    firstStep = 0,
     ...unknown
   } = options;
   const [misspelt] = Object.keys(unknown);
   if (misspelt) throw new TypeError(`a recorder has no option ${misspelt}`);
   checkFixedDeltaTime(fixedDeltaTime);
   for (const [name, steps] of Object.entries({ checksumEvery, keyframeEvery, stateEvery, firstStep })) {
-    if (!isStep(steps)) throw new RangeError(`${name} must be a whole number of steps, 0 or more, not ${describe(steps)}`);
+    if (!isStep(steps)) {
+      throw new RangeError(`${name} must be a whole number of steps, 0 or more, not ${describe(steps)}`);
+    }
   }
-  if (typeof keepSeconds !== "number" || !(keepSeconds >= 0)) throw new RangeError(`keepSeconds must be 0 or more, not ${describe(keepSeconds)}`);
+  if (typeof keepSeconds !== "number" || !(keepSeconds >= 0)) {
+    throw new RangeError(`keepSeconds must be 0 or more, not ${describe(keepSeconds)}`);
+  }
   if (keepSeconds === 0 && !output) throw new RangeError("with keepSeconds 0 and no output, nothing would be recorded");
   if (output && typeof output !== "function" && typeof output.write !== "function") {
     throw new TypeError(`the output is a function or fileOutput(path), not ${describe(output)}`);
@@ -55,7 +72,9 @@ export function resolveOptions(target, options) {
   if (keepSeconds > 0 && keepSeconds < Infinity && (!target.snapshot || keyframeEvery === 0)) {
     throw new TypeError("keepSeconds needs keyframes to start from: a target with snapshot, and keyframeEvery above 0");
   }
-  if (firstStep > 0 && (!attach || !target.snapshot || noInitialSnapshot)) throw new TypeError("a firstStep above 0 needs attach, and an initial snapshot");
+  if (firstStep > 0 && (!attach || !target.snapshot || noInitialSnapshot)) {
+    throw new TypeError("a firstStep above 0 needs attach, and an initial snapshot");
+  }
 
   return {
     ...begin(target, { fixedDeltaTime, seed, configuration }, metadata, attach),

@@ -33,7 +33,9 @@ export class ActionPlayer {
     this.#step = this.#firstStep = firstStep;
     for (const { step, payload } of inputs) {
       const earliest = Math.max(firstStep, this.#lastInputStep);
-      if (!Number.isSafeInteger(step) || step < earliest) throw new RangeError(`an input has step ${step}, but it must be a whole number from ${earliest} on`);
+      if (!Number.isSafeInteger(step) || step < earliest) {
+        throw new RangeError(`an input has step ${step}, but it must be a whole number from ${earliest} on`);
+      }
       if (step > this.#lastInputStep) this.#inputs.set(step, []);
       this.#inputs.get(step)?.push(payload);
       this.#lastInputStep = step;
@@ -57,7 +59,9 @@ export class ActionPlayer {
       }
     });
     if (header?.replay !== 1) throw new SyntaxError('a text recording starts with {"replay":1');
-    const inputs = records.filter((record) => record?.input !== undefined).map(({ step, input }) => ({ step, payload: input }));
+    const inputs = records
+      .filter((record) => record?.input !== undefined)
+      .map(({ step, input }) => ({ step, payload: input }));
     return new ActionPlayer(inputs, header.firstStep ?? 0);
   }
 
@@ -71,7 +75,10 @@ export class ActionPlayer {
     return this.#ending.over;
   }
 
-  /** @returns {Promise<boolean>} Resolves once done: true if the last input was delivered, false if playback was ended before it. */
+  /**
+   * @returns {Promise<boolean>} Resolves once done: true if the last input was delivered,
+   *   false if playback was ended before it.
+   */
   wait() {
     return this.#ending.promise;
   }
@@ -94,7 +101,9 @@ export class ActionPlayer {
       if (overridden) this.#live.apply(payload);
       if (!overridden || this.#mode === "detached") payloads.push(payload);
     }
-    for (const payload of payloads) if (isActionEvent(payload) && this.#overridden.has(payload.action)) this.#game.apply(payload);
+    for (const payload of payloads) {
+      if (isActionEvent(payload) && this.#overridden.has(payload.action)) this.#game.apply(payload);
+    }
     this.#step++;
     return payloads;
   }
@@ -104,7 +113,9 @@ export class ActionPlayer {
    * @param {number} step
    */
   seek(step) {
-    if (!Number.isSafeInteger(step) || step < this.#firstStep) throw new RangeError(`the step must be a whole number from ${this.#firstStep} on, not ${step}`);
+    if (!Number.isSafeInteger(step) || step < this.#firstStep) {
+      throw new RangeError(`the step must be a whole number from ${this.#firstStep} on, not ${step}`);
+    }
     this.#wanted = new HeldSet();
     for (const [inputStep, payloads] of this.#inputs) {
       if (inputStep >= step) break;

@@ -74,7 +74,10 @@ export class Recorder {
       settled("step", this.#target.step());
       members = this.#observe(this.#isDue(checksumEvery), keyframe, this.#isDue(stateEvery));
     } catch (cause) {
-      this.#targetFailure = new Error(`the target failed on its way to step ${this.#step}, so the recording ends there`, { cause });
+      this.#targetFailure = new Error(
+        `the target failed on its way to step ${this.#step}, so the recording ends there`,
+        { cause },
+      );
       this.#add("");
       throw cause;
     }
@@ -86,7 +89,9 @@ export class Recorder {
     this.#checkDrivable();
     if (!this.#target.state) throw new TypeError("the target has no state method");
     if (this.#has.state) return;
-    if (this.#has.input) throw new Error(`step ${this.#step} has had an input, and its state must be taken before that`);
+    if (this.#has.input) {
+      throw new Error(`step ${this.#step} has had an input, and its state must be taken before that`);
+    }
     this.#add(this.#observe(false, false, true));
   }
 
@@ -161,7 +166,9 @@ export class Recorder {
   #checksum() {
     const target = this.#target;
     const checksum = `,"checksum":${checksumJSON(settled("checksum", target.checksum()))}`;
-    return target.parts && !this.#options.noParts ? `${checksum},"parts":${partsJSON(settled("parts", target.parts()))}` : checksum;
+    return target.parts && !this.#options.noParts
+      ? `${checksum},"parts":${partsJSON(settled("parts", target.parts()))}`
+      : checksum;
   }
 
   /** @param {number} every */
@@ -209,6 +216,7 @@ export class Recorder {
 /** @type {(method: string, result: any) => unknown} */
 function settled(method, result) {
   if (!isPending(result)) return result;
-  const remedy = method === "reset" ? ": await it yourself, and then pass attach: true and noInitialSnapshot: true" : "";
+  const remedy =
+    method === "reset" ? ": await it yourself, and then pass attach: true and noInitialSnapshot: true" : "";
   throw new TypeError(`the target's ${method} is async, and a recorder cannot wait for it${remedy}`);
 }

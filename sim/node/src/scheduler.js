@@ -16,7 +16,8 @@ const suspectFramesToWarn = 10;
  * @property {number} fixedDeltaTime The length of a step.
  * @property {number} timeScale Kept across pause and resume.
  * @property {boolean} paused Freezes the accumulator.
- * @property {number} interpolationAlpha The leftover fraction of a step, from 0 to 1. It is for drawing, never for simulating.
+ * @property {number} interpolationAlpha The leftover fraction of a step, from 0 to 1.
+ *   It is for drawing, never for simulating.
  * @property {number} frame Calls of advance completed.
  * @property {number} simulationStep Steps completed.
  * @property {number} droppedTime The simulation time that maxSubSteps has discarded.
@@ -32,7 +33,9 @@ export class Scheduler {
   /** @param {{fixedDeltaTime?: number, maxSubSteps?: number}} [options] 1/60 and 5 by default. */
   constructor({ fixedDeltaTime = 1 / 60, maxSubSteps = 5 } = {}) {
     checkFixedDeltaTime(fixedDeltaTime);
-    if (!Number.isInteger(maxSubSteps) || maxSubSteps < 1) throw new RangeError(`maxSubSteps must be a whole number above 0, not ${maxSubSteps}`);
+    if (!Number.isInteger(maxSubSteps) || maxSubSteps < 1) {
+      throw new RangeError(`maxSubSteps must be a whole number above 0, not ${maxSubSteps}`);
+    }
     this.#maxSubSteps = maxSubSteps;
     this.#time = {
       realTime: 0,
@@ -67,7 +70,8 @@ export class Scheduler {
   }
 
   /**
-   * Runs one frame, calling step for each fixed step that is due. If more than a step is left after maxSubSteps, the excess is dropped.
+   * Runs one frame, calling step for each fixed step that is due.
+   * If more than a step is left after maxSubSteps, the excess is dropped.
    * @param {number} elapsed Seconds since the last frame.
    * @param {(step: number) => void} [step] Gets the number of the step that it starts from.
    * @returns {{steps: number, droppedTime: number}} How many steps ran, and the seconds that this frame dropped.

@@ -15,7 +15,11 @@ const exitDelayMilliseconds = 200;
 export async function serve(target) {
   const methods = new Methods(target);
   const { stdin, stdout, stderr } = process;
-  if (stdin.isTTY) stderr.write(`${target.name} is a replayd target, waiting for requests. Pass this command to replayd with --target.\n`);
+  if (stdin.isTTY) {
+    stderr.write(
+      `${target.name} is a replayd target, waiting for requests. Pass this command to replayd with --target.\n`,
+    );
+  }
   const write = stdout.write;
   stdout.write = stderr.write.bind(stderr);
   try {

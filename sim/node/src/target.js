@@ -51,7 +51,8 @@ import { stringifyState } from "./json.js";
  * @property {(payload: any) => unknown} [applyInput] Applies one input of the current step.
  * @property {() => Awaitable<Record<string, Checksum>>} [parts] Checksums of subsystems, by name.
  * @property {() => Awaitable<Uint8Array>} [snapshot]
- * @property {(snapshot: Uint8Array, step: number) => unknown} [restore] Returns to a snapshot, perhaps of another process.
+ * @property {(snapshot: Uint8Array, step: number) => unknown} [restore] Returns to a snapshot,
+ *   perhaps of another process.
  * @property {() => unknown} [state] The fields that replayd compares and shows.
  * @property {() => Awaitable<Shape[]>} [draw] Shapes in painting order.
  */
@@ -62,10 +63,24 @@ import { stringifyState } from "./json.js";
  */
 export function checkTarget(target, needed = []) {
   const members = /** @type {Record<string, unknown>} */ (target ?? {});
-  if (typeof members === "function" && !("step" in members)) throw new TypeError(`the target must be an object, not a class or function: pass new ${target.name || "Game"}()`);
-  const methods = ["reset", "step", "checksum", ...(members.snapshot || members.restore ? ["snapshot", "restore"] : []), ...needed];
-  for (const [key, type] of [["name", "string"], ["version", "string"], ...methods.map((method) => [method, "function"])]) {
-    if (typeof members[key] !== type) throw new TypeError(`the target's ${key} must be a ${type}, not ${describe(members[key])}`);
+  if (typeof members === "function" && !("step" in members)) {
+    throw new TypeError(`the target must be an object, not a class or function: pass new ${target.name || "Game"}()`);
+  }
+  const methods = [
+    "reset",
+    "step",
+    "checksum",
+    ...(members.snapshot || members.restore ? ["snapshot", "restore"] : []),
+    ...needed,
+  ];
+  for (const [key, type] of [
+    ["name", "string"],
+    ["version", "string"],
+    ...methods.map((method) => [method, "function"]),
+  ]) {
+    if (typeof members[key] !== type) {
+      throw new TypeError(`the target's ${key} must be a ${type}, not ${describe(members[key])}`);
+    }
   }
 }
 
@@ -96,9 +111,12 @@ export function infoOf(target) {
  */
 export function checksumJSON(checksum, what = "a checksum") {
   let bits = checksum;
-  if (typeof bits === "string" && /^(0x)?[0-9a-f]{1,16}$/i.test(bits)) bits = BigInt(`0x${bits.replace(/^0x/i, "")}`);
-  // JavaScript's bit operators make a 32-bit hash negative half of the time.
-  else if (typeof bits === "number" && Number.isSafeInteger(bits)) bits = BigInt(bits === (bits | 0) ? bits >>> 0 : bits);
+  if (typeof bits === "string" && /^(0x)?[0-9a-f]{1,16}$/i.test(bits)) {
+    bits = BigInt(`0x${bits.replace(/^0x/i, "")}`);
+  } else if (typeof bits === "number" && Number.isSafeInteger(bits)) {
+    // JavaScript's bit operators make a 32-bit hash negative half of the time.
+    bits = BigInt(bits === (bits | 0) ? bits >>> 0 : bits);
+  }
   if (typeof bits !== "bigint" || bits < -(2n ** 63n) || bits >= 2n ** 64n) {
     throw new TypeError(`${what} is a 64-bit BigInt, a safe integer or up to 16 hex digits, not ${describe(checksum)}`);
   }
@@ -110,9 +128,12 @@ export function checksumJSON(checksum, what = "a checksum") {
  * @returns {string}
  */
 export function partsJSON(parts) {
-  if (Object.prototype.toString.call(parts) !== "[object Object]") throw new TypeError(`parts are an object of checksums, not ${describe(parts)}`);
+  if (Object.prototype.toString.call(parts) !== "[object Object]") {
+    throw new TypeError(`parts are an object of checksums, not ${describe(parts)}`);
+  }
   const members = Object.entries(/** @type {object} */ (parts));
-  return `{${members.map(([name, part]) => `${JSON.stringify(name)}:${checksumJSON(part, `the part ${name}`)}`).join()}}`;
+  const texts = members.map(([name, part]) => `${JSON.stringify(name)}:${checksumJSON(part, `the part ${name}`)}`);
+  return `{${texts.join()}}`;
 }
 
 /**
@@ -121,7 +142,9 @@ export function partsJSON(parts) {
  */
 export function stateJSON(state) {
   // As null it would be equal on both sides, and so hide every field.
-  if (state === undefined) throw new TypeError("the target's state returned nothing; return an object with the fields to compare");
+  if (state === undefined) {
+    throw new TypeError("the target's state returned nothing; return an object with the fields to compare");
+  }
   return stringifyState(state);
 }
 
@@ -143,7 +166,11 @@ export function base64JSON({ buffer, byteOffset, byteLength }) {
   const piece = 8192; // A call takes only so many arguments.
   let binary = "";
   for (let at = 0; at < byteLength; at += piece) {
-    binary += Reflect.apply(String.fromCharCode, null, new Uint8Array(buffer, byteOffset + at, Math.min(piece, byteLength - at)));
+    binary += Reflect.apply(
+      String.fromCharCode,
+      null,
+      new Uint8Array(buffer, byteOffset + at, Math.min(piece, byteLength - at)),
+    );
   }
   return `"${btoa(binary)}"`;
 }

@@ -27,7 +27,9 @@ const quietSettings = {
 };
 
 export function findProgram(variable: string, ...names: string[]): string {
-  const onPath = (process.env.PATH ?? "").split(path.delimiter).flatMap((dir) => names.map((name) => path.join(dir, name)));
+  const onPath = (process.env.PATH ?? "")
+    .split(path.delimiter)
+    .flatMap((dir) => names.map((name) => path.join(dir, name)));
   const found = process.env[variable] || onPath.find((file) => fs.existsSync(file));
   if (!found) throw new Error(`this test needs ${names[0]}: put it on the PATH, or name it in $${variable}`);
   return found;
@@ -47,13 +49,33 @@ export class CodeServer {
     const { root, dir } = this.project;
     const program = findProgram("REPLAYD_CODE_SERVER", "code-server");
     // It may bring a Node of its own.
-    const env = { ...this.project.env, EXTENSIONS_GALLERY: "{}", PATH: path.dirname(program) + path.delimiter + process.env.PATH };
-    const own = ["--config", path.join(root, "server.yaml"), "--user-data-dir", this.userData, "--extensions-dir", path.join(root, "extensions")];
-    execFileSync(program, [...own, "--install-extension", path.resolve(`replayd-${process.platform}-${process.arch}.vsix`)], { env, stdio: "pipe" });
+    const env = {
+      ...this.project.env,
+      EXTENSIONS_GALLERY: "{}",
+      PATH: path.dirname(program) + path.delimiter + process.env.PATH,
+    };
+    const own = [
+      "--config",
+      path.join(root, "server.yaml"),
+      "--user-data-dir",
+      this.userData,
+      "--extensions-dir",
+      path.join(root, "extensions"),
+    ];
+    execFileSync(
+      program,
+      [...own, "--install-extension", path.resolve(`replayd-${process.platform}-${process.arch}.vsix`)],
+      { env, stdio: "pipe" },
+    );
     fs.mkdirSync(path.join(this.userData, "User"), { recursive: true });
     fs.writeFileSync(path.join(this.userData, "User", "settings.json"), JSON.stringify(quietSettings));
-    const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy --disable-getting-started-override".split(" ");
-    const child = spawn(program, [...own, ...flags, ...(restricted ? [] : ["--disable-workspace-trust"])], { env, detached: true });
+    const address = ["--bind-addr", "127.0.0.1:0", "--auth", "none"];
+    const features = ["telemetry", "update-check", "proxy", "getting-started-override"];
+    const flags = [...address, ...features.map((feature) => `--disable-${feature}`)];
+    const child = spawn(program, [...own, ...flags, ...(restricted ? [] : ["--disable-workspace-trust"])], {
+      env,
+      detached: true,
+    });
     this.process = child;
     process.once("exit", () => this.kill());
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
@@ -69,7 +91,9 @@ export class CodeServer {
   /** The process that the extension's log names last. */
   daemonId(): number {
     const logs = path.join(this.userData, "logs");
-    const files = fs.readdirSync(logs, { recursive: true, encoding: "utf8" }).filter((name) => path.basename(name) === "replayd.log");
+    const files = fs
+      .readdirSync(logs, { recursive: true, encoding: "utf8" })
+      .filter((name) => path.basename(name) === "replayd.log");
     const text = files.sort().map((name) => fs.readFileSync(path.join(logs, name), "utf8")).join("");
     const id = [...text.matchAll(/as process (\d+)/g)].at(-1)?.[1];
     if (!id) throw new Error(`the log names no daemon:\n${text}`);

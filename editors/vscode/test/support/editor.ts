@@ -41,7 +41,10 @@ export class Editor {
   }
 
   async says(headline: string, tone: string): Promise<void> {
-    await becomes(async () => [await this.find(".headline").textContent(), await this.find(".verdict").getAttribute("data-tone")], [headline, tone]);
+    await becomes(
+      async () => [await this.find(".headline").textContent(), await this.find(".verdict").getAttribute("data-tone")],
+      [headline, tone],
+    );
   }
 
   shows(selector: string, text: RegExp): Promise<void> {

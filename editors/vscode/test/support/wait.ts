@@ -16,5 +16,7 @@ export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
 }
 
 export function becomes<T>(read: () => T | Promise<T>, wanted: T | RegExp): Promise<void> {
-  return eventually(async () => (wanted instanceof RegExp ? assert.match(String(await read()), wanted) : assert.deepEqual(await read(), wanted)));
+  return eventually(async () =>
+    wanted instanceof RegExp ? assert.match(String(await read()), wanted) : assert.deepEqual(await read(), wanted),
+  );
 }

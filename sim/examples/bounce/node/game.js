@@ -19,7 +19,9 @@ export class Game {
   /** @param {{kick: number[]}} input */
   applyInput(input) {
     const kick = input?.kick;
-    if (!Array.isArray(kick) || kick.length !== 2 || !kick.every(Number.isFinite)) throw new Error('an input is like {"kick":[1.5,4]}');
+    if (!Array.isArray(kick) || kick.length !== 2 || !kick.every(Number.isFinite)) {
+      throw new Error('an input is like {"kick":[1.5,4]}');
+    }
     this.world.vx += kick[0];
     this.world.vy += kick[1];
   }
