@@ -45,8 +45,11 @@ func (h *Host) Convert(ctx context.Context, request ConvertRequest) (rewrite.Wri
 	}
 	written, err := rewrite.Convert(ctx, rewrite.Original{Name: request.Name, File: file}, request.Conversion, target)
 	if _, wrong := errors.AsType[*rewrite.StartError](err); wrong {
-		err = withRemedy(ProblemLoss, err, note.Lossy,
-			" Mend the game and record again, or pass {action} to write it all the same.")
+		mend := " Make the game's snapshots save all of its state, and record again."
+		if request.Edits.FromReset {
+			mend = " Keep the initial snapshot."
+		}
+		err = withRemedy(ProblemLoss, err, note.Lossy, mend+" Or pass {action} to write it all the same.")
 	}
 	if _, lossy := errors.AsType[*rewrite.LossError](err); lossy {
 		err = withRemedy(ProblemLoss, err, note.Lossy, " Pass {action} to convert without that.")
