@@ -37,10 +37,6 @@ func TestEachStarterReachesABisect(t *testing.T) {
 	replayd := filepath.Join(t.TempDir(), "replayd.exe")
 	// As in a release, the program does not know where its source is.
 	programs.Run(t, simtest.Root(t), nil, 0, "go", "build", "-trimpath", "-o", replayd, "./cmd/replayd")
-	var settings map[string]string
-	if err := json.Unmarshal(programs.Run(t, "", nil, 0, "go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPATH", "GOENV"), &settings); err != nil {
-		t.Fatal(err)
-	}
 	for language, tool := range map[string]string{"go": "go", "node": "node", "c": "cc", "csharp": "dotnet"} {
 		t.Run(language, func(t *testing.T) {
 			if _, err := exec.LookPath(tool); err != nil {
@@ -48,11 +44,8 @@ func TestEachStarterReachesABisect(t *testing.T) {
 			}
 			t.Parallel()
 			dir, home := t.TempDir(), t.TempDir()
-			// Trust goes to a home of its own, but go keeps its caches, and leaves no telemetry there.
-			env := []string{"HOME=" + home, "XDG_CONFIG_HOME=" + home, "AppData=" + home, "TEST_TELEMETRY_DIR=" + os.DevNull, "GOWORK=off", "GOSUMDB=off"}
-			for name, value := range settings {
-				env = append(env, name+"="+value)
-			}
+			// Trust goes to a home of its own.
+			env := append(programs.GoSettings(t), "HOME="+home, "XDG_CONFIG_HOME="+home, "AppData="+home)
 			if language == "csharp" {
 				env = append(env, csharp.DotnetEnv(t)...)
 				surroundWithProject(t, dir)

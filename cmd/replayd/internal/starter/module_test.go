@@ -1,28 +1,14 @@
 package starter
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/replayd/replayd/internal/dev/simtest/programs"
 )
 
-// offlineGo keeps the go command's caches in another home, and lets it download only from them.
-func offlineGo(t *testing.T) []string {
-	setting := func(name string) string {
-		return strings.TrimSpace(string(programs.Run(t, "", nil, 0, "go", "env", name)))
-	}
-	downloads := filepath.ToSlash(filepath.Join(setting("GOMODCACHE"), "cache", "download"))
-	return []string{
-		"GOCACHE=" + setting("GOCACHE"), "GOMODCACHE=" + setting("GOMODCACHE"), "TEST_TELEMETRY_DIR=" + os.DevNull,
-		"GOPROXY=file:///" + strings.TrimPrefix(downloads, "/"), "GOSUMDB=off", "GOWORK=off",
-	}
-}
-
 func TestTheGoSDKIsWholeOnEverySystem(t *testing.T) {
-	env := offlineGo(t)
+	env := programs.GoSettings(t)
 	dir := project(t, nil)
 	result, err := Write(dir, "go")
 	check(t, err)
@@ -36,7 +22,7 @@ func TestTheGoSDKIsWholeOnEverySystem(t *testing.T) {
 
 func TestAModuleOfTheUsersGetsTheSDKFromTheGoCommand(t *testing.T) {
 	const manifest = "module example.com/mine\n\ngo 1.24\n"
-	env := offlineGo(t)
+	env := programs.GoSettings(t)
 	root := project(t, map[string]string{"go.mod": manifest})
 	dir := filepath.Join(root, "tools")
 	result, err := Write(dir, "go")

@@ -6,7 +6,7 @@ import type { Project } from "./project";
 
 /**
  * Gives VS Code a PATH of links to this machine's programs, so that a test can take one away.
- * The toolchains keep their caches, and stay off the network. It must be made before the server starts.
+ * Go keeps the user's caches and proxy. It must be made before the server starts.
  */
 export class Tools {
   private readonly folder: string;
@@ -15,8 +15,8 @@ export class Tools {
     this.folder = path.join(project.root, "tools");
     fs.mkdirSync(this.folder);
     const server = findProgram("REPLAYD_CODE_SERVER", "code-server");
-    const goCaches = execFileSync("go", ["env", "-json", "GOCACHE", "GOMODCACHE"], { encoding: "utf8" });
-    const caches = JSON.parse(goCaches) as { GOCACHE: string; GOMODCACHE: string };
+    const printed = execFileSync("go", ["env", "-json", "GOCACHE", "GOMODCACHE", "GOENV"], { encoding: "utf8" });
+    const goSettings = JSON.parse(printed) as Record<string, string>;
     const { PATH = "" } = process.env;
     for (const source of PATH.split(path.delimiter).filter((folder) => fs.existsSync(folder))) this.linkAll(source);
     // The server may need a Node of its own, which must not stay on the PATH for the game.
@@ -27,10 +27,9 @@ export class Tools {
     fs.rmSync(launcher, { force: true });
     fs.writeFileSync(launcher, `#!/bin/sh\nexec ${start} "$@"\n`, { mode: 0o755 });
     Object.assign(process.env, { PATH: this.folder, REPLAYD_CODE_SERVER: launcher });
-    Object.assign(project.env, caches, {
+    Object.assign(project.env, goSettings, {
       // Without this, VS Code asks a login shell for the PATH.
       VSCODE_CLI: "1",
-      GOPROXY: `file://${caches.GOMODCACHE}/cache/download`,
       GOSUMDB: "off",
       TEST_TELEMETRY_DIR: "/dev/null",
       DOTNET_CLI_TELEMETRY_OPTOUT: "1",

@@ -3,6 +3,7 @@
 package programs
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -67,6 +68,22 @@ func Run(t testing.TB, dir string, env []string, status int, args ...string) []b
 		t.Fatalf("%q: %v, want status %d\n%s%s", args, err, status, output, &stderr)
 	}
 	return output
+}
+
+// GoSettings returns the environment with which the go command keeps the user's caches and proxy
+// when a test gives it another home. It leaves no telemetry there.
+func GoSettings(t testing.TB) []string {
+	t.Helper()
+	var settings map[string]string
+	printed := Run(t, "", nil, 0, "go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPATH", "GOENV")
+	if err := json.Unmarshal(printed, &settings); err != nil {
+		t.Fatal(err)
+	}
+	env := []string{"TEST_TELEMETRY_DIR=" + os.DevNull, "GOWORK=off", "GOSUMDB=off"}
+	for name, value := range settings {
+		env = append(env, name+"="+value)
+	}
+	return env
 }
 
 // UnderRace reports whether the race detector is on, which the heaviest tests skip.
