@@ -29,7 +29,10 @@ function pause(editor: Editor): Promise<{ ms: number; steps: number }> {
     slider.dispatchEvent(new KeyboardEvent("keydown", { key: " ", bubbles: true, cancelable: true }));
     while (!document.querySelector("canvas")?.ariaLabel?.startsWith(`Scene at step ${stoppedAt}:`)) await new Promise(requestAnimationFrame);
     removeEventListener("message", listener);
-    return { ms: Math.round(performance.now() - began), steps: (stoppedAt ?? 0) - shown };
+    // Playing may have looped back to the start meanwhile.
+    const lap = Number(slider.ariaValueMax);
+    const steps = ((stoppedAt ?? 0) - shown + lap) % lap;
+    return { ms: Math.round(performance.now() - began), steps };
   });
 }
 
