@@ -86,7 +86,7 @@ func (inv *investigation) run(ctx context.Context, pair [2]compare.Side) (*Origi
 			return nil, err
 		}
 	}
-	if inv.sides[a].target == nil || inv.sides[b].target == nil {
+	if !inv.hasTwoTargets() {
 		return inv.conclude(ctx, inv.readRecordedPoints)
 	}
 	return inv.conclude(ctx, inv.traceTargets)
@@ -136,6 +136,10 @@ func (inv *investigation) close() {
 			s.target.Close()
 		}
 	}
+}
+
+func (inv *investigation) hasTwoTargets() bool {
+	return inv.sides[a].target != nil && inv.sides[b].target != nil
 }
 
 func (inv *investigation) firstStep() int { return inv.sides[b].recording.FirstStep() }

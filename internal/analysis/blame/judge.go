@@ -52,37 +52,45 @@ type hearing struct {
 
 func (inv *investigation) judge(ctx context.Context, all []*difference) (finding, error) {
 	h := &hearing{investigation: inv, all: all, edits: filter(all, isEdit), alone: map[*difference]outcome{}}
-	guilty, err := h.experiment(ctx)
-	if err == nil && guilty != nil {
-		guilty, err = h.narrowStatement(ctx, guilty)
+	found, err := h.find(ctx)
+	if err != nil || len(found.suspects) == 0 {
+		return found, err
 	}
+	wasLuck, err := h.agreedByLuck(ctx, found.suspects[0])
+	switch {
+	case err != nil:
+		return finding{}, err
+	case wasLuck:
+		return inv.judgeAsFlaky(ctx)
+	case found.isConfirmed:
+		found.suspects[0], err = h.narrowStep(ctx, found.suspects[0])
+	}
+	return found, err
+}
+
+// find returns the difference that is confirmed, or else the suspects.
+func (h *hearing) find(ctx context.Context) (finding, error) {
+	guilty, err := h.experiment(ctx)
 	if err != nil {
 		return finding{}, err
 	}
-	if guilty != nil {
-		isNoLuck, err := h.isNoLuck(ctx, guilty)
-		if err != nil {
-			return finding{}, err
-		}
-		if isNoLuck {
-			guilty, err = h.narrowStep(ctx, guilty)
-			return finding{suspects: []*difference{guilty}, isConfirmed: true, alone: h.alone}, err
-		}
-		if !inv.isFlaky && inv.sides[a].target != nil {
-			return inv.judgeAsFlaky(ctx)
-		}
-		h.alone[guilty] = failed
+	if guilty == nil {
+		suspects, err := h.rank(ctx)
+		return finding{suspects: suspects, alone: h.alone}, err
 	}
-	suspects, err := h.rank(ctx)
-	return finding{suspects: suspects, alone: h.alone}, err
+	guilty, err = h.narrowStatement(ctx, guilty)
+	return finding{suspects: []*difference{guilty}, isConfirmed: true, alone: h.alone}, err
 }
 
 // judgeAsFlaky starts again, for a side that has turned out not to repeat itself.
 func (inv *investigation) judgeAsFlaky(ctx context.Context) (finding, error) {
 	inv.isFlaky = true
 	inv.outcomes = nil
-	if err := inv.traceFromStart(ctx); err != nil {
-		return finding{}, err
+	// A recording cannot be traced again.
+	if inv.hasTwoTargets() {
+		if err := inv.traceFromStart(ctx); err != nil {
+			return finding{}, err
+		}
 	}
 	return inv.judge(ctx, inv.differences())
 }

@@ -4,28 +4,32 @@ package blame
 // came up once may well not come up again. So an experiment counts only if it steers the side
 // both ways, every time: to the other side's checksums, and as a control to its own.
 //
-// A side may also have repeated itself only by luck so far. So every line is tested once more before it is confirmed.
+// The worst case is a fair coin that is thrown once, which passes such a round 1 time in 4.
+// No trace can rule that case out, since a coin looks just like a value that follows from the line.
 
 import (
 	"context"
-	"math"
 
 	"github.com/replayd/replayd/internal/base/progress"
 	"github.com/replayd/replayd/internal/engine/tracing"
 )
 
-// acceptedLuck is the chance that a coin of any bias passes for being steered.
-const acceptedLuck = 1e-6
-
-// roundsWhenUnpinned is for a coin that is thrown only once, which passes a round at best 1 time in 4.
-const roundsWhenUnpinned = 7
+const (
+	// roundsIfFlaky are for each experiment that makes the sides agree, once a side is known not to repeat itself.
+	// With the experiment's own run, the worst coin passes 1 time in 32,768.
+	roundsIfFlaky = 7
+	// roundsIfSteady are for the line that is about to be named, since the sides may have repeated themselves by luck.
+	// With the traced run and the experiment, the worst coin passes 1 time in 1,024.
+	roundsIfSteady = 4
+)
 
 // ruleOutLuck repeats an experiment that made the sides agree. It returns changed if that was luck.
 func (inv *investigation) ruleOutLuck(ctx context.Context, e experiment, rounds int) (outcome, error) {
 	control := e
 	control.isControl = true
 	pair, wanted := [2]experiment{e, control}, [2]outcome{agreed, unchanged}
-	for range rounds {
+	for round := range rounds {
+		progress.Report(ctx, "ruling out luck, round", round+1, rounds)
 		var trials [2]trial
 		err := inParallel(len(pair), func(i int) (err error) {
 			trials[i], err = inv.runOnce(ctx, pair[i])
@@ -38,27 +42,14 @@ func (inv *investigation) ruleOutLuck(ctx context.Context, e experiment, rounds 
 	return agreed, nil
 }
 
-// isNoLuck tests a difference that is about to be confirmed. It pins all else that may be a coin to the
-// values that were traced, and then one round is enough. That fails if a pinned site only passes the
-// fault on, and then many rounds must do.
-func (h *hearing) isNoLuck(ctx context.Context, guilty *difference) (bool, error) {
-	progress.Report(ctx, "confirming the line", 0, 0)
-	e := h.treatingAlone(guilty)
-	pinned := e
-	pinned.pinned = nil
-	for _, d := range h.all {
-		own := d.sites[e.side]
-		hasValues := own != nil && (own.Kind == tracing.Computed || own.Kind == tracing.Point)
-		if hasValues && d.sites != guilty.sites && (own.change != notChanged || h.differedEarlier(d)) &&
-			(guilty.canSkip() || !sameLine(d, guilty)) {
-			pinned.pinned = append(pinned.pinned, own)
-		}
+// agreedByLuck reports whether treating a difference made the sides agree, but does not do so every time.
+func (h *hearing) agreedByLuck(ctx context.Context, d *difference) (bool, error) {
+	// For flaky sides, the experiment has had its rounds already.
+	if h.isFlaky || h.alone[d] != agreed {
+		return false, nil
 	}
-	got, err := h.ruleOutLuck(ctx, pinned, 1)
-	if err == nil && got != agreed {
-		got, err = h.ruleOutLuck(ctx, e, roundsWhenUnpinned)
-	}
-	return got == agreed, err
+	got, err := h.ruleOutLuck(ctx, treating(d), roundsIfSteady)
+	return got != agreed, err
 }
 
 // treatingAlone returns the experiment on one difference.
@@ -68,13 +59,6 @@ func (h *hearing) treatingAlone(d *difference) experiment {
 		e.pinned = h.ownSites(e.side)
 	}
 	return e
-}
-
-// roundsAgainstLuck is more for sides that part early. To pass a round, a coin must stay
-// down for n steps in one run, and come up in just the n-th in the other. That is at best 1 in 4n.
-func (inv *investigation) roundsAgainstLuck() int {
-	steps := max(inv.step-inv.firstStep(), 1)
-	return int(math.Ceil(math.Log(acceptedLuck) / math.Log(1/(4*float64(steps)))))
 }
 
 // ownSites returns the sites with values that only one side has. Skipping a statement

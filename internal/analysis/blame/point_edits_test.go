@@ -42,7 +42,7 @@ func goLine(module string) string {
 }
 
 func TestTheEditBehindATracePointIsNamed(t *testing.T) {
-	p := newPointsGame(t)
+	p := newPointsGame(t, "points")
 	recording, sound := p.record(t, "none"), buildEdited(t)
 	const drag, wait = `g.x -= trace.Float("drag", drag) // rounding`, `g.doorTimer = trace.Int("wait", wait) // timer`
 	reformatted := []string{"func (g *game) attack() {", "// A comment.\n\nfunc (g *game)   attack() { // Another."}
@@ -88,7 +88,7 @@ func (g *game) hit(depth int) {
 func (g *game) attack() {
 	g.hit(2)`, damage))
 	}
-	p := newPointsGame(t)
+	p := newPointsGame(t, "points")
 	origin := p.blame(t, 1, p.record(t, "none"), "--target", withDamage(0), "--against", withDamage(1)).Origin
 	want := []string{"damage := int64(1)", `g.score += trace.Int("damage", damage)`}
 	if got := suspectedLines(t, origin); !slices.Equal(got[:min(len(got), len(want))], want) {

@@ -17,17 +17,17 @@ import (
 	"github.com/replayd/replayd/internal/dev/simtest/programs"
 )
 
-// A pointsGame is testdata/points, built, and a folder with a sound recording of it.
+// A pointsGame is a game from testdata, built, and a folder to run it in.
 type pointsGame struct{ replayd, game, dir string }
 
-func newPointsGame(t *testing.T) pointsGame {
+func newPointsGame(t *testing.T, folder string) pointsGame {
 	t.Helper()
 	if programs.UnderRace() {
 		t.Skip("it runs in other processes, which the race detector does not see")
 	}
 	return pointsGame{
 		replayd: programs.Build(t, simtest.Root(t, "cmd", "replayd"), "replayd"),
-		game:    programs.Build(t, "testdata/points", "game"),
+		game:    programs.Build(t, filepath.Join("testdata", folder), "game"),
 		dir:     t.TempDir(),
 	}
 }
@@ -75,7 +75,7 @@ func wantNoPointsOrigin(t *testing.T, got blame.Result, code note.Code) {
 }
 
 func TestTracePoints(t *testing.T) {
-	p := newPointsGame(t)
+	p := newPointsGame(t, "points")
 	sound := p.record(t, "none")
 
 	for _, c := range []struct {
