@@ -67,7 +67,7 @@ func (inv *investigation) test(ctx context.Context, e experiment) (outcome, erro
 	progress.Report(ctx, fmt.Sprintf("running experiment %d", len(inv.outcomes)+1), 0, 0)
 	first, err := inv.runOnce(ctx, e)
 	if err == nil && inv.isFlaky && first.outcome == agreed {
-		first.outcome, err = inv.ruleOutLuck(ctx, e, roundsIfFlaky)
+		first.outcome, err = inv.ruleOutLuck(ctx, e)
 	}
 	if inv.outcomes == nil {
 		inv.outcomes = map[string]outcome{}

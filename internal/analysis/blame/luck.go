@@ -14,22 +14,16 @@ import (
 	"github.com/replayd/replayd/internal/engine/tracing"
 )
 
-const (
-	// roundsIfFlaky are for each experiment that makes the sides agree, once a side is known not to repeat itself.
-	// With the experiment's own run, the worst coin passes 1 time in 32,768.
-	roundsIfFlaky = 7
-	// roundsIfSteady are for the line that is about to be named, since the sides may have repeated themselves by luck.
-	// With the traced run and the experiment, the worst coin passes 1 time in 1,024.
-	roundsIfSteady = 4
-)
+// roundsAgainstLuck and the experiment's own run let the worst coin pass 1 time in 131,072.
+const roundsAgainstLuck = 8
 
 // ruleOutLuck repeats an experiment that made the sides agree. It returns changed if that was luck.
-func (inv *investigation) ruleOutLuck(ctx context.Context, e experiment, rounds int) (outcome, error) {
+func (inv *investigation) ruleOutLuck(ctx context.Context, e experiment) (outcome, error) {
 	control := e
 	control.isControl = true
 	pair, wanted := [2]experiment{e, control}, [2]outcome{agreed, unchanged}
-	for round := range rounds {
-		progress.Report(ctx, "ruling out luck, round", round+1, rounds)
+	for round := range roundsAgainstLuck {
+		progress.Report(ctx, "ruling out luck, round", round+1, roundsAgainstLuck)
 		var trials [2]trial
 		err := inParallel(len(pair), func(i int) (err error) {
 			trials[i], err = inv.runOnce(ctx, pair[i])
@@ -43,12 +37,13 @@ func (inv *investigation) ruleOutLuck(ctx context.Context, e experiment, rounds 
 }
 
 // agreedByLuck reports whether treating a difference made the sides agree, but does not do so every time.
+// Sides that have repeated themselves so far may have done that by luck too.
 func (h *hearing) agreedByLuck(ctx context.Context, d *difference) (bool, error) {
 	// For flaky sides, the experiment has had its rounds already.
 	if h.isFlaky || h.alone[d] != agreed {
 		return false, nil
 	}
-	got, err := h.ruleOutLuck(ctx, treating(d), roundsIfSteady)
+	got, err := h.ruleOutLuck(ctx, treating(d))
 	return got != agreed, err
 }
 

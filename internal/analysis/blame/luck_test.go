@@ -13,17 +13,16 @@ func TestLuckyStreak(t *testing.T) {
 	heads := filepath.Join(t.TempDir(), "heads.replay.jsonl")
 	p.run(t, 0, nil, p.game, "-record", heads)
 
-	// The longest streaks are one run short of an experiment and all its rounds.
 	for _, c := range []struct {
 		name, falls string
 		isTwoBuilds bool
-		streaks     []int
 	}{
-		{"two builds", "tails", true, []int{1, 3, 8}},
-		{"a recording and a build", "tails", false, []int{1, 3, 8}},
-		{"two runs", "by-turns", false, []int{7, 14}},
+		{"two builds", "tails", true},
+		{"a recording and a build", "tails", false},
+		{"two runs", "by-turns", false},
 	} {
-		for _, streak := range c.streaks {
+		// The longest streak is one run short of an experiment and all its rounds.
+		for _, streak := range []int{1, 7, 16} {
 			t.Run(fmt.Sprint(c.name, ", ", streak), func(t *testing.T) {
 				t.Parallel()
 				lucky := fmt.Sprintf("'%s' -falls=%s -streak=%d -tickets='%s'", p.game, c.falls, streak, t.TempDir())
